@@ -1,0 +1,3 @@
+from flight_delays.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Bronze: the archive's rows as text, under one schema."""

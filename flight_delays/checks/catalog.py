@@ -1,0 +1,190 @@
+"""Every monthly check: where it runs, what it compares, and when it blocks."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from flight_delays.lake.manifest import Step
+
+
+class Rule(Enum):
+    BLOCKS = "Blocks the month on any fault."
+    REJECTED_SHARE = "Blocks the month above `max_rejected_share`; otherwise warns."
+    AGREEMENT = "Blocks a large month below `min_agreement`; otherwise warns."
+    WARNS = "Warns."
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    step: Step
+    rule: Rule
+    description: str
+    fault: str
+    """Completes "3 of 500 …"."""
+
+
+_CHECKS = (
+    Check(
+        "archive_fetched",
+        "landing",
+        Rule.BLOCKS,
+        "The source has the month, and sent the whole of a zip file.",
+        "archives were not fetched",
+    ),
+    Check(
+        "archive_crc",
+        "landing",
+        Rule.BLOCKS,
+        "Every member of the zip unpacks to its recorded CRC, and one is a CSV.",
+        "members are damaged",
+    ),
+    Check(
+        "schema",
+        "bronze",
+        Rule.BLOCKS,
+        "The header identifies a flight, and every row has as many fields as the header.",
+        "columns cannot be read",
+    ),
+    Check(
+        "known_columns",
+        "bronze",
+        Rule.WARNS,
+        "The header has BTS's 109 columns and no others.",
+        "columns are absent (left null) or unknown (left out)",
+    ),
+    Check(
+        "rows_match_file",
+        "bronze",
+        Rule.BLOCKS,
+        "The file has rows, and bronze has as many.",
+        "rows of the file are not in bronze exactly once",
+    ),
+    Check(
+        "rows_in_month",
+        "bronze",
+        Rule.BLOCKS,
+        "No row is dated in another month.",
+        "rows belong to another month",
+    ),
+    Check(
+        "rows_accounted",
+        "silver",
+        Rule.BLOCKS,
+        "Bronze rows = silver rows + rejects.",
+        "bronze rows are not in silver or its rejects exactly once",
+    ),
+    Check(
+        "rows_set_aside",
+        "silver",
+        Rule.REJECTED_SHARE,
+        "Few rows go to silver_rejects.",
+        "rows were set aside",
+    ),
+    Check(
+        "key_unique",
+        "silver",
+        Rule.BLOCKS,
+        "No two rows share the business key; nulls count as equal.",
+        "rows repeat a key",
+    ),
+    Check(
+        "arrival_clock",
+        "silver",
+        Rule.AGREEMENT,
+        "The derived arrival instant, in the destination's zone, shows the reported clock.",
+        "derived arrival clocks differ from the reported ones",
+    ),
+    Check(
+        "arrival_delay",
+        "silver",
+        Rule.AGREEMENT,
+        "Derived arrival minus derived scheduled arrival equals the reported delay.",
+        "derived arrival delays differ from the reported ones",
+    ),
+    Check(
+        "arrival_date",
+        "silver",
+        Rule.WARNS,
+        "The local arrival is on the flight date or the next.",
+        "flights arrive on neither their flight date nor the next",
+    ),
+    Check(
+        "causes_sum",
+        "silver",
+        Rule.AGREEMENT,
+        "The five causes add up to the arrival delay.",
+        "flights have causes that do not add up to their delay",
+    ),
+    Check(
+        "late_attributed",
+        "silver",
+        Rule.AGREEMENT,
+        "From 2003-06, every late arrival has causes.",
+        "late flights have no cause",
+    ),
+    Check(
+        "days_covered",
+        "silver",
+        Rule.WARNS,
+        "Every day of the month has flights.",
+        "days have no flight",
+    ),
+    Check(
+        "zones_known",
+        "silver",
+        Rule.WARNS,
+        "Both airports of every flight have a time zone.",
+        "flights touch an airport with no known zone",
+    ),
+    Check(
+        "schedule_known",
+        "silver",
+        Rule.WARNS,
+        "Every flight has a published schedule.",
+        "flights have no published schedule, and are left out of training",
+    ),
+    Check(
+        "times_plausible",
+        "silver",
+        Rule.WARNS,
+        "Elapsed times are positive, and a flight that flew has a delay and left under 3 h early.",
+        "flights have an implausible or missing time",
+    ),
+    Check(
+        "grain_unique",
+        "gold",
+        Rule.BLOCKS,
+        "dbt's tests of each model's grain and required columns pass.",
+        "rows break a model's grain",
+    ),
+    Check(
+        "no_orphans",
+        "gold",
+        Rule.BLOCKS,
+        "dbt's tests of every relationship pass.",
+        "rows point to a row that does not exist",
+    ),
+    Check(
+        "row_counts_equal",
+        "gold",
+        Rule.BLOCKS,
+        "fact_flight has as many rows as silver.",
+        "silver rows are not in fact_flight exactly once",
+    ),
+    Check(
+        "no_banned_column",
+        "features",
+        Rule.BLOCKS,
+        "The features are the contract's allow-list, and none is on its ban list.",
+        "columns are banned, not allowed or missing",
+    ),
+    Check(
+        "one_row_per_flight",
+        "features",
+        Rule.BLOCKS,
+        "Every flight with a published schedule has one row of features.",
+        "flights do not have exactly one row of features",
+    ),
+)
+
+CHECKS = {check.name: check for check in _CHECKS}

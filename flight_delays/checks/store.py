@@ -1,0 +1,48 @@
+"""Keeps each month's latest results in the check_results table."""
+
+import json
+from collections.abc import Collection, Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from flight_contracts.tables import CHECK_RESULTS
+from flight_delays.checks.catalog import CHECKS
+from flight_delays.checks.results import Finding
+from flight_delays.lake.manifest import Step
+from flight_delays.lake.staging import Staged
+from flight_delays.lake.writer import LakeWriter
+from flight_delays.settings import Thresholds
+
+Result = dict[str, Any]
+"""A row of check_results."""
+
+
+def as_result(finding: Finding, thresholds: Thresholds, run_id: str) -> Result:
+    return {
+        "step": CHECKS[finding.check].step,
+        "check_name": finding.check,
+        "status": finding.status(thresholds),
+        "rows_checked": finding.checked,
+        "rows_failed": finding.failed,
+        "message": finding.message,
+        "sample_rows": json.dumps(list(finding.sample), default=str, ensure_ascii=False),
+        "_run_id": run_id,
+        "_checked_at": datetime.now(UTC),
+    }
+
+
+def read_results(lake: LakeWriter, period: str) -> list[Result]:
+    files = lake.files(CHECK_RESULTS, [period])
+    return [row for file in files for row in pq.ParquetFile(file).read().to_pylist()]
+
+
+def stage_results(
+    lake: LakeWriter, period: str, steps: Collection[Step], results: Iterable[Result]
+) -> Staged:
+    """The month's stored results, with those of the given steps replaced."""
+    kept = [row for row in read_results(lake, period) if row["step"] not in steps]
+    order = {name: place for place, name in enumerate(CHECKS)}
+    rows = sorted([*kept, *results], key=lambda row: order.get(row["check_name"], len(order)))
+    return Staged(lake.home.staging, CHECK_RESULTS, period).write_rows(rows)

@@ -1,0 +1,1 @@
+"""The `flight-delays` command. Heavy libraries are imported inside the commands that need them."""

@@ -1,0 +1,83 @@
+"""`status`: months by steps and checks."""
+
+import json
+from collections import Counter, defaultdict
+from typing import Any
+
+from flight_contracts.tables import CHECK_RESULTS, SILVER_FLIGHTS, SILVER_REJECTS
+from flight_delays.cli.text import command_line, printable, table
+from flight_delays.home import Home
+from flight_delays.lake.manifest import STEPS, MonthRecord, Step, read_manifest, row_count
+from flight_delays.lake.reader import fetch_dicts, open_views
+from flight_delays.pipeline import plan
+from flight_delays.settings import Settings, load_settings
+
+_RESULTS = """
+select period, step, check_name, status, rows_checked, rows_failed, message from check_results
+"""
+_DETAILS = "select period, check_name, message from check_results where rows_failed > 0"
+
+
+def show_status(home: Home, as_json: bool) -> None:
+    months = read_status(home)
+    if as_json:
+        print(json.dumps(months, indent=2))
+        return
+    if not months:
+        print(f"No months in {home.root} yet. Load some with: {command_line(home, 'run')}")
+        return
+    statuses = ("passed", "warned", "failed", "not_applicable")
+    rows = []
+    for month in months:
+        counts = Counter(check["status"] for check in month["checks"])
+        numbers = [month["flights"], month["rejects"], *(counts[status] for status in statuses)]
+        steps = ["-" if state == "missing" else state for state in month["steps"].values()]
+        rows.append([month["period"], *steps, *(f"{number:,}" for number in numbers)])
+    headers = ["month", *STEPS, "flights", "rejects", *statuses[:-1], "n/a"]
+    print(table(headers, rows, right=range(1 + len(STEPS), len(headers))))
+
+    warned = Counter(
+        c["check_name"] for m in months for c in m["checks"] if c["status"] == "warned"
+    )
+    if warned:
+        print("\nMonths with warnings: " + ", ".join(f"{name} {n}" for name, n in warned.items()))
+        print(f"Details: {command_line(home, 'sql', _DETAILS)}")
+    for month in months:
+        if failure := month["failure"]:
+            print(
+                f"\n{month['period']} failed in {failure['step']}: {printable(failure['message'])}"
+            )
+
+
+def read_status(home: Home) -> list[dict[str, Any]]:
+    manifest, settings = read_manifest(home), load_settings(home)
+    checks = defaultdict(list)
+    if manifest["months"]:
+        with open_views(home, manifest, [CHECK_RESULTS]) as db:
+            for result in fetch_dicts(db, _RESULTS):
+                checks[result.pop("period")].append(result)
+    stale_features = set(plan.stale_features(manifest))
+    return [
+        {
+            "period": period,
+            "steps": _states(month, settings, period in stale_features),
+            "flights": row_count(manifest, SILVER_FLIGHTS.name, period),
+            "rejects": row_count(manifest, SILVER_REJECTS.name, period),
+            "failure": month.get("failure"),
+            "checks": checks[period],
+        }
+        for period, month in sorted(manifest["months"].items())
+    ]
+
+
+def _states(month: MonthRecord, settings: Settings, features_stale: bool) -> dict[Step, str]:
+    """Each step as ok, stale (published, but from older input), failed or missing."""
+    published = [step for step in STEPS if step in month["versions"]]
+    stale = plan.stale_steps(MonthRecord(versions=month["versions"]), published, settings)
+    if stale or features_stale:
+        stale.append("features")
+    states = {step: "missing" for step in STEPS}
+    states |= {step: "stale" if step in stale else "ok" for step in published}
+    if "failure" in month:
+        states[month["failure"]["step"]] = "failed"
+    return states

@@ -1,0 +1,1 @@
+"""The two engines that run bronze and silver: Sail in process, and Apache Spark."""

@@ -1,0 +1,1 @@
+"""Features: what was known about each flight at its cutoff."""

@@ -1,0 +1,1 @@
+"""Gold: facts and dimensions, built and tested by dbt in a private DuckDB file."""

@@ -1,0 +1,52 @@
+"""The folder that holds one lake, and where everything lives inside it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+HOME_VARIABLE = "FLIGHT_DELAYS_HOME"
+DEFAULT_HOME = "~/.flight-delays"
+DEFAULT_DEMO_HOME = "~/.flight-delays-demo"
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def find(cls, given: str | os.PathLike[str] | None, default: str = DEFAULT_HOME) -> "Home":
+        return cls(Path(given or os.environ.get(HOME_VARIABLE) or default).expanduser().resolve())
+
+    @property
+    def config(self) -> Path:
+        return self.root / "config.toml"
+
+    @property
+    def manifest(self) -> Path:
+        return self.root / "lake" / "manifest.json"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / "writer.lock"
+
+    @property
+    def staging(self) -> Path:
+        return self.root / "staging"
+
+    @property
+    def dagster(self) -> Path:
+        return self.root / "dagster"
+
+    @property
+    def sample(self) -> Path:
+        """The demo's archives. A home that has this folder is the demo's."""
+        return self.root / "demo-sample"
+
+    def table(self, name: str) -> Path:
+        return self.root / "lake" / name
+
+    def archive(self, period: str, sha256: str) -> Path:
+        return self.root / "landing" / period / f"{sha256}.zip"
+
+    def model(self, name: str, version: str) -> Path:
+        return self.root / "models" / name / version

@@ -1,0 +1,99 @@
+"""The manifest: one file, replaced atomically, that says what the lake holds at this moment.
+
+Delta commits are per table. Readers that go through the manifest see all tables move together.
+"""
+
+import json
+import os
+from typing import Literal, NotRequired, TypedDict
+
+from flight_delays.errors import UserError
+from flight_delays.home import Home
+
+FORMAT_VERSION = 1
+
+Step = Literal["landing", "bronze", "silver", "gold", "features"]
+STEPS: tuple[Step, ...] = ("landing", "bronze", "silver", "gold", "features")
+
+WHOLE = ""
+"""Stands for the period of a table that is not monthly."""
+
+
+class TableRecord(TypedDict):
+    version: int
+    files: dict[str, list[str]]
+    """Period to data files, relative to the table's folder."""
+    rows: dict[str, int]
+
+
+class Landed(TypedDict):
+    name: str
+    sha256: str
+    bytes: int
+    validator: str | None
+    """What the source says of the file (size and time, or ETag), to notice change cheaply."""
+    landed_at: str
+
+
+class Failure(TypedDict):
+    step: Step
+    message: str
+
+
+class MonthRecord(TypedDict):
+    versions: dict[Step, str]
+    """For each published step, a digest of what it was built from."""
+    archive: NotRequired[Landed]
+    source_columns: NotRequired[list[str]]
+    """The columns that the published bronze month's file had."""
+    failure: NotRequired[Failure]
+    """Why the latest attempt stopped. What was published before it still stands."""
+
+
+class ModelRecord(TypedDict):
+    version: str
+    not_trained: str | None
+    """Why there is no model of this version."""
+
+
+class Manifest(TypedDict):
+    format_version: int
+    tables: dict[str, TableRecord]
+    months: dict[str, MonthRecord]
+    model: NotRequired[ModelRecord]
+
+
+def read_manifest(home: Home) -> Manifest:
+    try:
+        manifest: Manifest = json.loads(home.manifest.read_bytes())
+    except FileNotFoundError:
+        return Manifest(format_version=FORMAT_VERSION, tables={}, months={})
+    except ValueError as error:
+        raise UserError(f"{home.manifest} is damaged ({error}). Restore a copy of it.") from None
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise UserError(
+            f"The lake in {home.root} has format {manifest['format_version']}, and this release "
+            f"reads up to {FORMAT_VERSION}. Upgrade flight-delays to open it."
+        )
+    return manifest
+
+
+def write_manifest(home: Home, manifest: Manifest) -> None:
+    home.manifest.parent.mkdir(parents=True, exist_ok=True)
+    draft = home.manifest.with_suffix(".draft")
+    with draft.open("w", encoding="utf-8") as file:
+        file.write(json.dumps(manifest))
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(home.manifest)
+
+
+def periods_at(manifest: Manifest, step: Step) -> list[str]:
+    """The months for which a step is published, in order."""
+    return sorted(p for p, month in manifest["months"].items() if step in month["versions"])
+
+
+def row_count(manifest: Manifest, table: str, period: str | None = None) -> int:
+    """Published rows of one month, or of the whole table."""
+    rows = manifest["tables"][table]["rows"] if table in manifest["tables"] else {}
+    return rows.get(period, 0) if period else sum(rows.values())

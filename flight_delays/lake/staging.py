@@ -1,0 +1,87 @@
+"""Staged Parquet: a table's new rows, written and checked where no reader looks."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from flight_contracts.types import Column, Table
+from flight_delays.lake.manifest import WHOLE
+from flight_delays.lake.reader import quote, sql_type
+
+COMPRESSION = "zstd"
+
+_ARROW_TYPES = {
+    "string": pa.string(),
+    "integer": pa.int32(),
+    "long": pa.int64(),
+    "float": pa.float32(),
+    "double": pa.float64(),
+    "boolean": pa.bool_(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us", "UTC"),
+}
+
+
+def arrow_schema(columns: Iterable[Column]) -> pa.Schema:
+    return pa.schema([(column.name, _ARROW_TYPES[column.type]) for column in columns])
+
+
+def stored_columns(table: Table) -> list[Column]:
+    """The columns inside a data file. The period is in its folder's name."""
+    return [column for column in table.columns if column.name != "period"]
+
+
+def count_rows(files: Iterable[Path]) -> int:
+    return sum(pq.read_metadata(file).num_rows for file in files)
+
+
+@dataclass(frozen=True)
+class Staged:
+    """The place for one month of a table, or for all of a table that is not monthly."""
+
+    root: Path
+    table: Table
+    period: str = WHOLE
+
+    @property
+    def partition(self) -> str:
+        return f"period={self.period}" if self.period else ""
+
+    @property
+    def folder(self) -> Path:
+        return self.root / self.table.name / self.partition
+
+    def files(self) -> list[Path]:
+        return sorted(self.folder.glob("*.parquet"))
+
+    def rows(self) -> int:
+        return count_rows(self.files())
+
+    def write_rows(self, rows: Iterable[Mapping[str, object]]) -> "Staged":
+        schema = arrow_schema(stored_columns(self.table))
+        return self.write_table(pa.Table.from_pylist(list(rows), schema))
+
+    def write_table(self, rows: pa.Table) -> "Staged":
+        schema = arrow_schema(stored_columns(self.table))
+        data = rows.select(schema.names).cast(schema)
+        pq.write_table(data, self._new_file(), compression=COMPRESSION)
+        return self
+
+    def write_query(self, db: duckdb.DuckDBPyConnection, query: str) -> "Staged":
+        """Writes the table's columns, by name and in their declared types, from a query."""
+        columns = ", ".join(
+            f'"{c.name}"::{sql_type(c)} as "{c.name}"' for c in stored_columns(self.table)
+        )
+        target = quote(str(self._new_file()))
+        db.execute(
+            f"copy (select {columns} from ({query})) to {target} (compression {COMPRESSION})"
+        )
+        return self
+
+    def _new_file(self) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return self.folder / "rows.parquet"

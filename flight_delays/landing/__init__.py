@@ -1,0 +1,1 @@
+"""Landing: a month's archive, fetched, verified and kept by checksum."""

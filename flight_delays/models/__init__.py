@@ -1,0 +1,1 @@
+"""The delay model: split in time, train, calibrate, score."""

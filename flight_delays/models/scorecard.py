@@ -1,0 +1,14 @@
+"""Reads the published scores. It imports no modelling library."""
+
+from typing import Any
+
+from flight_contracts.tables import MODEL_SCORES
+from flight_delays.home import Home
+from flight_delays.lake.manifest import Manifest
+from flight_delays.lake.reader import fetch_dicts, open_views
+
+
+def read_scores(home: Home, manifest: Manifest) -> list[dict[str, Any]]:
+    """The model's row and then the baseline's; nothing if no model has been trained."""
+    with open_views(home, manifest, [MODEL_SCORES]) as db:
+        return fetch_dicts(db, f"from {MODEL_SCORES.name}")

@@ -1,0 +1,61 @@
+"""dbt, through dagster-dbt: its manifest for the graph, and its build for a batch of months."""
+
+import os
+import shutil
+import sysconfig
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from dagster_dbt import DbtCliResource
+from dagster_dbt.core.dbt_cli_invocation import DbtCliInvocation
+from platformdirs import user_cache_path
+
+from flight_delays.digest import digest
+from flight_delays.errors import UserError
+from flight_delays.gold.project import copy_project, project_version
+
+_PARSE_CACHE = "partial_parse.msgpack"
+_BUILD = ["build", "--exclude-resource-type", "unit_test"]
+
+
+def invoke(project: Path, arguments: Sequence[str]) -> DbtCliInvocation:
+    """Runs dbt to its end. A failed test is a result, and raises nothing."""
+    # The dbt that was installed with this package, whether or not its folder is on PATH.
+    scripts = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    dbt = DbtCliResource(
+        project_dir=project,
+        profiles_dir=project,
+        dbt_executable=shutil.which("dbt", path=scripts) or "dbt",
+        global_config_flags=["--quiet", "--log-level-file", "none"],
+    )
+    return dbt.cli(list(arguments), target_path=project / "target", raise_on_error=False).wait()
+
+
+def parsed_project() -> Path:
+    """A folder with dbt's manifest and parse cache, made once for each version of the project."""
+    name = digest(project_version(), version("dbt-core"), version("dbt-duckdb"))
+    parsed = user_cache_path("flight-delays", ensure_exists=True) / f"dbt-{name}"
+    if not parsed.exists():
+        with tempfile.TemporaryDirectory(dir=parsed.parent) as draft:
+            copy_project(Path(draft))
+            run = invoke(Path(draft), ["parse"])
+            if error := run.get_error():
+                raise UserError(f"dbt could not parse its project: {error}")
+            # Another process may have got there first, with the same result.
+            with suppress(OSError):
+                run.target_path.rename(parsed)
+    return parsed
+
+
+def run_dbt(project: Path) -> Sequence[Mapping[str, Any]]:
+    (project / "target").mkdir()
+    shutil.copy(parsed_project() / _PARSE_CACHE, project / "target")
+    run = invoke(project, _BUILD)
+    if not (run.target_path / "run_results.json").exists():
+        raise UserError(f"dbt did not run: {run.get_error()}")
+    results: list[dict[str, Any]] = run.get_artifact("run_results.json")["results"]
+    return results

@@ -1,0 +1,71 @@
+"""What the assets run against: a home with its settings, and a Spark engine."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from threading import Lock
+
+import dagster as dg
+from dagster_pyspark import LazyPySparkResource
+from pyspark.sql import SparkSession
+
+from flight_delays.engines.apache import open_apache
+from flight_delays.engines.base import Engine
+from flight_delays.engines.embedded import open_embedded
+from flight_delays.errors import UserError
+from flight_delays.home import Home
+from flight_delays.lake.writer import LakeWriter, open_writer
+from flight_delays.settings import Settings, load_settings
+
+
+class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
+    """A home, and any settings that override its config.toml."""
+
+    home: str
+    source: str | None = None
+    engine: str | None = None
+    test_from: str | None = None
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[LakeWriter, Settings]]:
+        """Takes the lake's lock. A user's own mistake fails the run with just its message."""
+        home = Home.find(self.home)
+        try:
+            settings = load_settings(
+                home, source=self.source, engine=self.engine, test_from=self.test_from
+            )
+            with open_writer(home) as lake:
+                yield lake, settings
+        except (UserError, OSError) as error:
+            raise dg.Failure(str(error), allow_retries=False) from None
+
+
+def pyspark_session(config: dict[str, str]) -> SparkSession:
+    session: SparkSession = LazyPySparkResource(spark_config=config).spark_session
+    return session
+
+
+def _open_engine(settings: Settings) -> AbstractContextManager[Engine]:
+    if settings.engine == "spark":
+        return open_apache(pyspark_session, settings.spark_jars)
+    return open_embedded(pyspark_session)
+
+
+@contextmanager
+def lazy_engine(settings: Settings) -> Iterator[Callable[[], Engine]]:
+    """One session for the run, started when the first month needs it."""
+    lock = Lock()
+    started: list[Engine | UserError] = []
+    with ExitStack() as stack:
+
+        def get_engine() -> Engine:
+            with lock:
+                if not started:
+                    try:
+                        started.append(stack.enter_context(_open_engine(settings)))
+                    except UserError as error:
+                        started.append(error)
+            if isinstance(started[0], UserError):
+                raise started[0]
+            return started[0]
+
+        yield get_engine

@@ -1,0 +1,95 @@
+"""One month's way through a run: what it has staged, what its checks found, whether it failed."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from pathlib import Path
+
+from flight_contracts.types import Table
+from flight_delays.checks.results import Finding
+from flight_delays.checks.store import as_result, stage_results
+from flight_delays.errors import CheckError, UserError
+from flight_delays.lake.manifest import Failure, Step
+from flight_delays.lake.staging import Staged
+from flight_delays.lake.writer import LakeWriter
+from flight_delays.pipeline.plan import TABLE_STEPS, month_record
+from flight_delays.settings import Thresholds
+
+log = logging.getLogger(__name__)
+
+
+class Attempt:
+    def __init__(self, lake: LakeWriter, period: str, thresholds: Thresholds) -> None:
+        self.lake = lake
+        self.period = period
+        self.record = deepcopy(month_record(lake.manifest, period))
+        """The month's record as it will be if every step passes."""
+        self.failure: Failure | None = None
+        self.findings: dict[Step, list[Finding]] = {}
+        self._thresholds = thresholds
+        self._parts: dict[str, Staged] = {}
+
+    def stage(self, table: Table) -> Staged:
+        return self._parts.setdefault(
+            table.name, Staged(self.lake.home.staging, table, self.period)
+        )
+
+    def files(self, table: Table) -> list[Path]:
+        """The month's rows: those staged in this attempt, or else the published ones."""
+        staged = self._parts.get(table.name)
+        return staged.files() if staged else self.lake.files(table, [self.period])
+
+    @contextmanager
+    def step(self, step: Step) -> Iterator[None]:
+        """Runs a step. Whatever goes wrong in it fails this month, and no other."""
+        self.findings[step] = []
+        try:
+            yield
+        except CheckError as error:
+            self.judge(step, [Finding(error.check, 1, 1, note=str(error))])
+        except (UserError, OSError) as error:
+            self._fail(step, str(error))
+        except Exception as error:
+            log.debug("%s failed in %s", self.period, step, exc_info=True)
+            self._fail(step, f"{type(error).__name__}: {error}")
+
+    def judge(self, step: Step, findings: Iterable[Finding]) -> None:
+        self.findings[step] = list(findings)
+        failed = [f for f in self.findings[step] if f.status(self._thresholds) == "failed"]
+        if failed:
+            self._fail(step, " ".join(f"{f.message} [{f.check}]" for f in failed))
+
+    def _fail(self, step: Step, message: str) -> None:
+        self.failure = Failure(step=step, message=message)
+        log.error("%s  failed in %s: %s", self.period, step, message)
+
+    def conclude(self, run_id: str) -> list[Staged]:
+        """Writes the outcome into the lake's manifest, and returns what is to be published.
+
+        After a failure that is the check results alone. A sound archive is remembered even so,
+        because fetching it again can take ten minutes.
+        """
+        if not self.findings:
+            return []
+        record = self.record
+        if self.failure:
+            record = deepcopy(month_record(self.lake.manifest, self.period))
+            if "archive" in self.record:
+                record["archive"] = self.record["archive"]
+                record["versions"]["landing"] = self.record["versions"]["landing"]
+            record["failure"] = self.failure
+        elif "failure" in record and record["failure"]["step"] in self.findings:
+            del record["failure"]
+        self.lake.manifest["months"][self.period] = record
+
+        found = [finding for findings in self.findings.values() for finding in findings]
+        results = [as_result(finding, self._thresholds, run_id) for finding in found]
+        checks = stage_results(self.lake, self.period, self.findings, results)
+        return [checks] if self.failure else [*self._parts.values(), checks]
+
+    def stands(self, step: Step) -> bool:
+        """Whether the step is published for this month, given how the attempt ended."""
+        if not self.failure:
+            return True
+        return step == "landing" and self.failure["step"] in TABLE_STEPS

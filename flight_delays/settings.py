@@ -1,0 +1,72 @@
+"""The settings that the command line and the UI share, read from the home's config.toml."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from flight_delays.errors import UserError
+from flight_delays.home import Home
+from flight_delays.periods import parse_period
+
+BTS_URL = "https://transtats.bts.gov/PREZIP/"
+
+# How `ui` hands its options to the processes that Dagster starts.
+OVERRIDE_VARIABLES = {"source": "FLIGHT_DELAYS_SOURCE", "engine": "FLIGHT_DELAYS_ENGINE"}
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Thresholds(_Section):
+    """Where a check stops warning and starts blocking."""
+
+    max_rejected_share: Share = 0.01
+    min_agreement: Share = 0.99
+    agreement_min_rows: Annotated[int, Field(ge=0)] = 10_000
+
+
+class Settings(_Section):
+    source: str = BTS_URL
+    engine: Literal["embedded", "spark"] = "embedded"
+    spark_jars: str | None = None
+    test_from: Annotated[str, AfterValidator(parse_period)] | None = None
+    checks: Thresholds = Thresholds()
+
+
+def is_url(source: str) -> bool:
+    return "://" in source
+
+
+def absolute(location: str, base: Path) -> str:
+    return location if is_url(location) else str((base / Path(location).expanduser()).resolve())
+
+
+def load_settings(home: Home, **options: str | None) -> Settings:
+    """config.toml, overridden by the environment and then by the options that were given."""
+    overrides = {name: os.environ.get(variable) for name, variable in OVERRIDE_VARIABLES.items()}
+    overrides |= {name: value for name, value in options.items() if value}
+    try:
+        text = home.config.read_text("utf-8-sig") if home.config.exists() else ""
+        given = {name: value for name, value in overrides.items() if value}
+        settings = Settings.model_validate(tomllib.loads(text) | given)
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise UserError(f"A setting is wrong ({faults}). Correct it in {home.config}.") from None
+    except ValueError as error:
+        raise UserError(f"{home.config} is not valid TOML in UTF-8: {error}") from None
+    source = absolute(settings.source, Path() if "source" in given else home.root)
+    if home.sample.exists():
+        if "source" in settings.model_fields_set and source != str(home.sample):
+            raise UserError(
+                f"{home.root} holds the demo's sample, which must not mix with real months. "
+                "Choose another folder with --home."
+            )
+        source = str(home.sample)
+    jars = settings.spark_jars and absolute(settings.spark_jars, home.root)
+    return settings.model_copy(update={"source": source, "spark_jars": jars})

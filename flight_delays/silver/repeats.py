@@ -1,0 +1,36 @@
+"""Finds rows that share a business key, and keeps one of each by a fixed rule."""
+
+from functools import reduce
+from operator import and_
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from flight_contracts.contract import BUSINESS_KEY, FLIGHT_COLUMNS
+
+
+def repeated_keys(flights: DataFrame) -> DataFrame:
+    """Each key that occurs more than once, with its `count`. Nulls group together."""
+    return flights.groupBy(*BUSINESS_KEY).count().where(F.col("count") > 1)
+
+
+def split_repeats(flights: DataFrame, keys: DataFrame) -> tuple[DataFrame, DataFrame]:
+    """The rows to keep, and the other rows of the repeated keys.
+
+    Kept first is the row that flew, then one that reached its destination, then one that names
+    its aircraft. The remaining columns settle ties, so the order of the file never does.
+    """
+    keys = keys.select(*(F.col(name).alias(f"repeated_{name}") for name in BUSINESS_KEY))
+    same = reduce(and_, (F.col(n).eqNullSafe(F.col(f"repeated_{n}")) for n in BUSINESS_KEY))
+    rest = [c.name for c in FLIGHT_COLUMNS if c.name not in ("period", *BUSINESS_KEY)]
+    order = Window.partitionBy(*BUSINESS_KEY).orderBy(
+        *(
+            F.asc_nulls_last(name)
+            for name in dict.fromkeys(["cancelled", "diverted", "tail_number", *rest])
+        )
+    )
+    # A window over the whole month would cost seconds, so it sees only the repeated rows.
+    ranked = flights.join(keys, same, "left_semi").withColumn("rank", F.row_number().over(order))
+    first = ranked.where(F.col("rank") == 1).drop("rank")
+    others = ranked.where(F.col("rank") > 1).drop("rank")
+    return flights.join(keys, same, "left_anti").unionByName(first), others
