@@ -79,7 +79,7 @@ def _as_text(name: str, type_: str) -> str:
 
 def _print_table(result: duckdb.DuckDBPyRelation) -> None:
     numbers = [n for n, t in enumerate(result.types) if t.id.endswith((*_NUMBER_TYPES, "integer"))]
-    rows = result.project("coalesce(columns(*)::varchar, '')").fetchmany(_MAX_TABLE_ROWS + 1)
+    rows = result.limit(_MAX_TABLE_ROWS + 1).project("coalesce(columns(*)::varchar, '')").fetchall()
     print(table(result.columns, rows[:_MAX_TABLE_ROWS], right=numbers))
     if len(rows) > _MAX_TABLE_ROWS:
         print(

@@ -9,6 +9,19 @@ from flight_delays.engines.base import COMMON_CONFIG, Connect, Engine
 from flight_delays.lake.delta import commit_files
 from flight_delays.lake.staging import Staged
 
+# Sail reads its own settings from the environment. A user's values win.
+_ENVIRONMENT = {
+    "RUST_LOG": "error",
+    # By default the session, and its UTC zone, would be dropped during a slow download.
+    "SAIL_SPARK__SESSION_TIMEOUT_SECS": str(30 * 86400),
+    "SAIL_EXECUTION__BATCH_SIZE": "16384",
+    "SAIL_PARQUET__STATISTICS_ENABLED": "chunk",
+    "SAIL_PARQUET__ALLOW_SINGLE_FILE_PARALLELISM": "false",
+    # A join holds its left side in memory. The small side is always written there, and Sail's
+    # estimates would sometimes swap it for the whole month.
+    "SAIL_OPTIMIZER__ENABLE_JOIN_SWAP": "false",
+}
+
 
 class EmbeddedEngine(Engine):
     def source(self, path: Path) -> str:
@@ -24,7 +37,8 @@ class EmbeddedEngine(Engine):
 
 @contextmanager
 def open_embedded(connect: Connect) -> Iterator[Engine]:
-    os.environ.setdefault("RUST_LOG", "error")
+    for name, value in _ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
     from pysail.spark import SparkConnectServer
 
     server = SparkConnectServer(ip="127.0.0.1")

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from flight_delays.checks.results import SAMPLE_SIZE, Finding, same_count
 from flight_delays.errors import UserError
 from flight_delays.gold.members import month_members
 from flight_delays.gold.project import DATABASE, copy_project
-from flight_delays.lake.manifest import periods_at
+from flight_delays.lake.manifest import WHOLE, periods_at
 from flight_delays.lake.reader import create_view, fetch_dicts, open_duckdb
 from flight_delays.lake.staging import Staged, count_rows
 from flight_delays.lake.writer import LakeWriter
@@ -66,15 +68,14 @@ def _attempt(
     with open_duckdb(folder, project / DATABASE) as db:
         if failed := [result for result in results if result["status"] == "fail"]:
             return Gold(findings=_blame(db, failed, rows))
-        for table in DBT_TABLES:
-            query = f"from {table.name}"
-            if table.monthly:
-                parts += [
-                    Staged(folder, table, p).write_query(db, f"{query} where period = '{p}'")
-                    for p in silver
-                ]
-            else:
-                parts.append(Staged(folder, table).write_query(db, f"{query} order by all"))
+        exports = [
+            Staged(folder, table, period)
+            for table in DBT_TABLES
+            for period in (silver if table.monthly else [WHOLE])
+        ]
+        # DuckDB encodes one file largely on one core, so two are written at once.
+        with ThreadPoolExecutor(2) as pool:
+            parts += pool.map(partial(_export, db), exports)
     findings = {
         period: [
             Finding("grain_unique", count),
@@ -84,6 +85,12 @@ def _attempt(
         for period, count in rows.items()
     }
     return Gold(parts, findings)
+
+
+def _export(db: duckdb.DuckDBPyConnection, part: Staged) -> Staged:
+    rows = f"where period = '{part.period}'" if part.period else "order by all"
+    with db.cursor() as cursor:
+        return part.write_query(cursor, f"from {part.table.name} {rows}")
 
 
 def _blame(

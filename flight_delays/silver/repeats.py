@@ -20,7 +20,8 @@ def split_repeats(flights: DataFrame, keys: DataFrame) -> tuple[DataFrame, DataF
     Kept first is the row that flew, then one that reached its destination, then one that names
     its aircraft. The remaining columns settle ties, so the order of the file never does.
     """
-    keys = keys.select(*(F.col(name).alias(f"repeated_{name}") for name in BUSINESS_KEY))
+    columns = flights.columns
+    keys = keys.select("count", *(F.col(name).alias(f"repeated_{name}") for name in BUSINESS_KEY))
     same = reduce(and_, (F.col(n).eqNullSafe(F.col(f"repeated_{n}")) for n in BUSINESS_KEY))
     rest = [c.name for c in FLIGHT_COLUMNS if c.name not in ("period", *BUSINESS_KEY)]
     order = Window.partitionBy(*BUSINESS_KEY).orderBy(
@@ -29,8 +30,12 @@ def split_repeats(flights: DataFrame, keys: DataFrame) -> tuple[DataFrame, DataF
             for name in dict.fromkeys(["cancelled", "diverted", "tail_number", *rest])
         )
     )
+    marked = keys.join(flights, same, "right")
+    is_repeat = F.col("count").isNotNull()
     # A window over the whole month would cost seconds, so it sees only the repeated rows.
-    ranked = flights.join(keys, same, "left_semi").withColumn("rank", F.row_number().over(order))
-    first = ranked.where(F.col("rank") == 1).drop("rank")
-    others = ranked.where(F.col("rank") > 1).drop("rank")
-    return flights.join(keys, same, "left_anti").unionByName(first), others
+    ranked = marked.where(is_repeat).withColumn("rank", F.row_number().over(order))
+    single, first, others = (
+        rows.select(*columns)
+        for rows in (marked.where(~is_repeat), ranked.where("rank = 1"), ranked.where("rank > 1"))
+    )
+    return single.unionByName(first), others
