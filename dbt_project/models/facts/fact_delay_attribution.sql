@@ -14,7 +14,10 @@ with causes as (
         security_delay as security,
         late_aircraft_delay as late_aircraft
     from {{ source('lake', 'silver_flights') }}
-    where coalesce(carrier_delay, weather_delay, nas_delay, security_delay, late_aircraft_delay) is not null
+    where
+        coalesce(
+            carrier_delay, weather_delay, nas_delay, security_delay, late_aircraft_delay
+        ) is not null
 )
 
 select *
