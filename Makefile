@@ -3,7 +3,7 @@ BIN := .venv/bin
 STAMP := .venv/.installed
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo test lint format check-wheel check-docker bench lock clean
+.PHONY: help install demo test test-heavy lint format check-wheel check-docker bench lock clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
@@ -22,6 +22,9 @@ demo: install ## Run the whole pipeline on a year of real flights, offline
 
 test: install ## Run the tests
 	$(BIN)/pytest
+
+test-heavy: install ## Run only the tests that take minutes
+	$(BIN)/pytest -m heavy
 
 lint: install ## Check the Python with ruff and mypy, and the dbt models with sqlfluff
 	$(BIN)/ruff check .
