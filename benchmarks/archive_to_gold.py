@@ -6,7 +6,6 @@ python benchmarks/archive_to_gold.py ARCHIVES [--repeats N]
 import argparse
 import os
 import platform
-import subprocess
 import sys
 import tempfile
 import time
@@ -31,7 +30,7 @@ class Timing:
     gigabytes: float
 
 
-def measure(command: Sequence[str | Path]) -> Timing:
+def measure(command: Sequence[object]) -> Timing:
     """Wall time, and the peak of the resident memory of the process and its children together."""
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:

@@ -48,6 +48,8 @@ class Finding:
             return self.note
         if not self.checked and not self.failed:
             return "The month has nothing that this check can compare."
+        if not self.failed:
+            return f"No fault in {self.checked:,}."
         return f"{self.failed:,} of {self.checked:,} {CHECKS[self.check].fault}."
 
 

@@ -133,7 +133,6 @@ def ui(home: Home, host: str, port: int, **options: str | None) -> None:
 
 def main() -> None:
     progress = logging.StreamHandler()
-    progress.setLevel(logging.INFO)
     logger = logging.getLogger("flight_delays")
     logger.addHandler(progress)
     logger.setLevel(logging.INFO)

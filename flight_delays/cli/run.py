@@ -47,19 +47,16 @@ def bring_up_to_date(
         or plan.stale_steps(month := plan.month_record(manifest, period), steps, settings)
         or plan.needs_landing(home, month, period, source)
     ]
-    features = plan.stale_features(manifest) if "features" in steps else []
-    if todo or features:
-        from flight_delays.orchestration.launch import launch_months
+    wants_model = until == "models"
+    has_work = bool(
+        todo
+        or ("features" in steps and plan.stale_features(manifest))
+        or (wants_model and plan.model_is_stale(manifest, settings))
+    )
+    if has_work:
+        from flight_delays.orchestration.launch import launch
 
-        launch_months(home, settings, todo, steps, force)
-        manifest = read_manifest(home)
-
-    wants_model = until == "models" and bool(plan.feature_versions(manifest))
-    trains = wants_model and (force or plan.model_is_stale(manifest, settings))
-    if trains:
-        from flight_delays.orchestration.launch import launch_model
-
-        launch_model(home, settings, force)
+        launch(home, settings, todo, steps, wants_model, force)
         manifest = read_manifest(home)
 
     failures = {
@@ -70,14 +67,11 @@ def bring_up_to_date(
         and (period in periods or month["failure"]["step"] == "features")
     }
     if good := [period for period in periods if period not in failures]:
-        if todo or features or trains:
-            done = f"Done in {perf_counter() - started:.0f} s."
-        else:
-            done = "Nothing to do."
+        done = f"Done in {perf_counter() - started:.0f} s." if has_work else "Nothing to do."
         print(f"{done} Up to date through {steps[-1]}: {describe(good)}.")
         print(_count_rows(manifest, good, steps), end="")
-    if wants_model:
-        print(f"\n{describe_model(home, manifest)}")
+        if wants_model:
+            print(f"\n{describe_model(home, manifest)}")
     if failures:
         print(f"\nFailed: {describe(failures)}. What was published before still stands.")
         for period, failure in failures.items():

@@ -31,7 +31,8 @@ def run_query(home: Home, query: str, format_: str | None, output: Path | None) 
             if result is None:
                 raise UserError("That statement returns no rows. The lake is read-only here.")
             # Gives repeated column names, as a join makes them, a suffix.
-            result = result.query("result", "from (from result)")
+            result.create_view("result")
+            result = db.sql("from result")
             if output:
                 _export(db, result, str(format_), output)
             elif format_ in _COPY_OPTIONS:

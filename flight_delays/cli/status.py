@@ -76,7 +76,7 @@ def _states(month: MonthRecord, settings: Settings, features_stale: bool) -> dic
     stale = plan.stale_steps(MonthRecord(versions=month["versions"]), published, settings)
     if stale or features_stale:
         stale.append("features")
-    states = {step: "missing" for step in STEPS}
+    states = dict.fromkeys(STEPS, "missing")
     states |= {step: "stale" if step in stale else "ok" for step in published}
     if "failure" in month:
         states[month["failure"]["step"]] = "failed"

@@ -28,5 +28,7 @@ def serve_ui(home: Home, host: str, port: int, options: Mapping[str, str | None]
     print(f"Dagster is starting at http://{host}:{port} (Ctrl-C stops it).", flush=True)
     # Dagster would load any .env file that it found in the current folder.
     os.chdir(instance)
+    # Its successor, `dg dev`, needs a project folder, which an installed package does not have.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command` is superseded")
     dagster = ["-m", "dagster", "dev", "-w", str(workspace), "--log-level", "warning"]
     os.execv(sys.executable, [sys.executable, *dagster, "-h", host, "-p", str(port)])

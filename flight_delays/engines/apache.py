@@ -32,6 +32,12 @@ _CONFIG = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.log.level": "FATAL",
+    # Silver's one wide projection would be a method too large for the JVM to compile, and
+    # deriving its constraints would take the planner longer than running it.
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
+    # With pruning, even FAILFAST pads a short row with nulls.
+    "spark.sql.csv.parser.columnPruning.enabled": "false",
     "spark.sql.shuffle.partitions": "4",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.sql.parquet.compression.codec": COMPRESSION,

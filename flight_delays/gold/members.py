@@ -1,4 +1,4 @@
-"""Lists a month's airports, carriers and cancellation codes, for the dimensions to be built from."""
+"""Lists a month's airports, carriers and cancellation codes: what dimensions are built from."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -22,7 +22,8 @@ with ends as (
     select 'cancellation_code', null, cancellation_code, null, null, max(flight_date)
     from silver_flights where period = $period and cancellation_code is not null group by all
 )
-select dimension, id, code, max(city), max(state), max(last_date) from ends group by all order by all
+select dimension, id, code, max(city), max(state), max(last_date)
+from ends group by all order by all
 """
 
 

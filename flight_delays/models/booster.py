@@ -38,7 +38,8 @@ class Model:
     """With `raw`, the points of the calibration curve."""
 
     def predict(self, features: NDArray[np.float32]) -> NDArray[np.float64]:
-        return np.interp(np.asarray(self.booster.predict(features)), self.raw, self.calibrated)
+        raw = np.asarray(self.booster.predict(features))
+        return np.asarray(np.interp(raw, self.raw, self.calibrated))
 
     def save(self, folder: Path, facts: Mapping[str, object]) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -3,14 +3,13 @@
 import dagster as dg
 
 from flight_delays.home import Home
-from flight_delays.orchestration.model import train_model
-from flight_delays.orchestration.monthly import monthly_assets
+from flight_delays.orchestration.assets import build_assets
 from flight_delays.orchestration.resources import Lakehouse
 
 
 def build_definitions(lakehouse: Lakehouse) -> dg.Definitions:
     return dg.Definitions(
-        assets=[monthly_assets(), train_model],
+        assets=[build_assets()],
         resources={"lakehouse": lakehouse},
         executor=dg.in_process_executor,
     )

@@ -1,4 +1,4 @@
-"""Tells Dagster what happened to one month, from what the lake recorded."""
+"""Tells Dagster what happened to a month or to the model, from what the lake recorded."""
 
 import json
 from collections.abc import Iterator
@@ -6,15 +6,21 @@ from typing import Any
 
 import dagster as dg
 
+# AssetCheckEvaluation is public, but this argument of it has no public name.
+from dagster._core.definitions.asset_checks.asset_check_evaluation import (
+    AssetCheckEvaluationTargetMaterializationData as Target,
+)
+
 from flight_contracts.tables import BRONZE_FLIGHTS, TABLES
 from flight_delays.checks.store import Result, read_results
-from flight_delays.lake.manifest import Step, row_count
+from flight_delays.lake.manifest import row_count
 from flight_delays.lake.writer import LakeWriter
-from flight_delays.orchestration.specs import ARCHIVE, STEP_ASSETS
+from flight_delays.models.scorecard import read_scores
+from flight_delays.orchestration.specs import ARCHIVE, MODEL_ASSETS, STEP_ASSETS
 from flight_delays.pipeline.request import Outcome
 
 
-def asset_metadata(lake: LakeWriter, asset: str, period: str | None = None) -> dict[str, Any]:
+def _metadata(lake: LakeWriter, asset: str, period: str | None = None) -> dict[str, Any]:
     manifest = lake.manifest
     if asset == ARCHIVE and period:
         archive = manifest["months"][period]["archive"]
@@ -34,22 +40,48 @@ def asset_metadata(lake: LakeWriter, asset: str, period: str | None = None) -> d
     return metadata
 
 
-def materializations(
-    lake: LakeWriter, step: Step, period: str
-) -> Iterator[dg.AssetMaterialization]:
-    for asset in STEP_ASSETS[step]:
-        yield dg.AssetMaterialization(
-            asset, partition=period, metadata=asset_metadata(lake, asset, period)
+def month_events(
+    instance: dg.DagsterInstance, lake: LakeWriter, outcome: Outcome
+) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
+    period = outcome.period
+    results = read_results(lake, period)
+    for step, assets in STEP_ASSETS.items():
+        if step in outcome.published:
+            for asset in assets:
+                metadata = _metadata(lake, asset, period)
+                yield dg.AssetMaterialization(asset, partition=period, metadata=metadata)
+        if step in (*outcome.published, *outcome.attempted):
+            target = _latest_materialization(instance, assets[0], period)
+            yield from (_evaluation(r, period, target) for r in results if r["step"] == step)
+
+
+def model_events(lake: LakeWriter) -> Iterator[dg.AssetMaterialization]:
+    model, baseline = read_scores(lake.home, lake.manifest)
+    name, *tables = MODEL_ASSETS
+    yield dg.AssetMaterialization(
+        name,
+        metadata={
+            "dagster/uri": str(lake.home.model(model["model"], model["model_version"])),
+            "dagster/row_count": model["rows"],
+            **{key: model[key] for key in ("model_version", "auc", "pr_auc", "brier", "ece")},
+            "baseline_auc": baseline["auc"],
+        },
+    )
+    for table in tables:
+        yield dg.AssetMaterialization(table, metadata=_metadata(lake, table))
+
+
+def _latest_materialization(instance: dg.DagsterInstance, asset: str, period: str) -> Target | None:
+    """The UI shows a month's check as missing unless the result names what it was run on."""
+    month = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[period])
+    for record in instance.fetch_materializations(month, limit=1).records:
+        return Target(
+            storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
         )
+    return None
 
 
-def evaluations(lake: LakeWriter, outcome: Outcome) -> Iterator[dg.AssetCheckEvaluation]:
-    for result in read_results(lake, outcome.period):
-        if result["step"] in (*outcome.published, *outcome.attempted):
-            yield _evaluation(result, outcome.period)
-
-
-def _evaluation(result: Result, period: str) -> dg.AssetCheckEvaluation:
+def _evaluation(result: Result, period: str, target: Target | None) -> dg.AssetCheckEvaluation:
     """Dagster has no "not applicable": such a check passes there, and its description says so."""
     status = result["status"]
     metadata = {name: result[name] for name in ("status", "rows_checked", "rows_failed")}
@@ -63,4 +95,5 @@ def _evaluation(result: Result, period: str) -> dg.AssetCheckEvaluation:
         description=f"{period} {status.replace('_', ' ')}: {result['message']}",
         metadata=metadata,
         partition=period,
+        target_materialization_data=target,
     )

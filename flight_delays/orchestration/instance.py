@@ -11,7 +11,7 @@ nux:
   enabled: false
 python_logs:
   managed_python_loggers: [flight_delays]
-  python_log_level: DEBUG
+  python_log_level: INFO
 # Capturing output would start two processes for each run, and the log above says it all.
 compute_logs:
   module: dagster.core.storage.noop_compute_log_manager

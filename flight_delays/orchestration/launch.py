@@ -1,43 +1,31 @@
 """Runs the assets for the command line, in the instance that the UI shows."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import dagster as dg
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Step
+from flight_delays.orchestration.assets import FAILED_MONTHS, OP_NAME, build_assets
 from flight_delays.orchestration.instance import prepare_instance
-from flight_delays.orchestration.model import train_model
-from flight_delays.orchestration.monthly import FAILED_MONTHS, OP_NAME, monthly_assets
 from flight_delays.orchestration.resources import Lakehouse
-from flight_delays.orchestration.specs import STEP_ASSETS
+from flight_delays.orchestration.specs import MODEL_ASSETS, STEP_ASSETS
 from flight_delays.periods import describe
 from flight_delays.settings import Settings
 
 
-def launch_months(
-    home: Home, settings: Settings, periods: Sequence[str], steps: Sequence[Step], force: bool
+def launch(
+    home: Home,
+    settings: Settings,
+    periods: Sequence[str],
+    steps: Sequence[Step],
+    model: bool,
+    force: bool,
 ) -> None:
     """A month that fails is recorded in the lake, and raises nothing here."""
     selection = [asset for step in steps for asset in STEP_ASSETS[step]]
-    config = {OP_NAME: {"config": {"months": list(periods), "force": force}}}
-    _launch(home, settings, monthly_assets(), selection, config, {"months": describe(periods)})
-
-
-def launch_model(home: Home, settings: Settings, force: bool) -> None:
-    _launch(home, settings, train_model, None, {"train_model": {"config": {"force": force}}}, {})
-
-
-def _launch(
-    home: Home,
-    settings: Settings,
-    assets: dg.AssetsDefinition,
-    selection: Sequence[str] | None,
-    ops: dict[str, Any],
-    tags: dict[str, str],
-) -> None:
+    ops = {OP_NAME: {"config": {"months": list(periods), "force": force}}}
     lakehouse = Lakehouse(
         home=str(home.root),
         source=settings.source,
@@ -46,12 +34,12 @@ def _launch(
     )
     with dg.DagsterInstance.from_config(str(prepare_instance(home))) as instance:
         result = dg.materialize(
-            [assets],
-            selection=selection,
+            [build_assets()],
+            selection=[*selection, *MODEL_ASSETS] if model else selection,
             resources={"lakehouse": lakehouse},
             run_config={"ops": ops, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             instance=instance,
-            tags=tags,
+            tags={"months": describe(periods) or "none"},
             raise_on_error=False,
         )
     for event in result.get_step_failure_events():

@@ -8,7 +8,7 @@ import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, build_dbt_asset_specs
 
 from flight_contracts import tables
-from flight_contracts.contract import FIRST_PERIOD, SOURCE_COLUMNS
+from flight_contracts.contract import ALLOW_LISTS, FIRST_PERIOD, SOURCE_COLUMNS
 from flight_contracts.types import Column, Table
 from flight_delays.checks.catalog import CHECKS, Rule
 from flight_delays.lake.manifest import Step
@@ -17,7 +17,7 @@ from flight_delays.orchestration.dbt import parsed_project
 MONTHS = dg.MonthlyPartitionsDefinition(start_date=FIRST_PERIOD, fmt="%Y-%m")
 
 ARCHIVE = "flight_archive"
-MODEL = "model_day_ahead"
+MODEL_ASSETS = ("model_day_ahead", tables.PREDICTIONS.name, tables.MODEL_SCORES.name)
 
 # Each step's assets. Its checks are shown on the first.
 STEP_ASSETS: dict[Step, tuple[str, ...]] = {
@@ -33,22 +33,19 @@ STEP_ASSETS: dict[Step, tuple[str, ...]] = {
 }
 
 
-def column_schema(columns: Iterable[Column]) -> dict[str, dg.TableSchema]:
+def _column_schema(columns: Iterable[Column]) -> dict[str, dg.TableSchema]:
     described = [dg.TableColumn(c.name, c.type, c.description) for c in columns]
     return {"dagster/column_schema": dg.TableSchema(described)}
 
 
-def table_spec(
-    table: Table, group: str, kinds: set[str], deps: Iterable[str | dg.AssetDep]
-) -> dg.AssetSpec:
+def _table_spec(table: Table, group: str, kinds: set[str], deps: Iterable[str]) -> dg.AssetSpec:
     return dg.AssetSpec(
         table.name,
         description=table.description,
         group_name=group,
         kinds=kinds | {"deltalake"},
         deps=deps,
-        metadata=column_schema(table.columns),
-        skippable=True,
+        metadata=_column_schema(table.columns),
     )
 
 
@@ -65,18 +62,18 @@ class _Translator(DagsterDbtTranslator):
 def _dbt_specs() -> list[dg.AssetSpec]:
     manifest = parsed_project() / "manifest.json"
     return [
-        spec.merge_attributes(metadata=column_schema(tables.TABLES[spec.key.path[-1]].columns))
+        spec.merge_attributes(metadata=_column_schema(tables.TABLES[spec.key.path[-1]].columns))
         for spec in build_dbt_asset_specs(manifest=manifest, dagster_dbt_translator=_Translator())
     ]
 
 
-def monthly_specs() -> list[dg.AssetSpec]:
+def _monthly_specs() -> list[dg.AssetSpec]:
     archive = dg.AssetSpec(
         ARCHIVE,
-        description="The month's zip from BTS, a mirror or a folder: verified, and kept by checksum.",
+        description="The month's zip from BTS, a mirror or a folder: verified, kept by checksum.",
         group_name="landing",
         kinds={"python", "csv"},
-        metadata=column_schema(
+        metadata=_column_schema(
             c for c in tables.BRONZE_FLIGHTS.columns if c.name in SOURCE_COLUMNS
         ),
     )
@@ -86,14 +83,37 @@ def monthly_specs() -> list[dg.AssetSpec]:
     ]
     specs = [
         archive,
-        table_spec(bronze, "bronze", {"pyspark"}, [ARCHIVE]),
-        table_spec(silver, "silver", {"pyspark"}, [bronze.name]),
-        table_spec(tables.SILVER_REJECTS, "silver", {"pyspark"}, [bronze.name]),
-        table_spec(tables.DIMENSION_MEMBERS, "gold", {"duckdb"}, [silver.name]),
+        _table_spec(bronze, "bronze", {"pyspark"}, [ARCHIVE]),
+        _table_spec(silver, "silver", {"pyspark"}, [bronze.name]),
+        _table_spec(tables.SILVER_REJECTS, "silver", {"pyspark"}, [bronze.name]),
+        _table_spec(tables.DIMENSION_MEMBERS, "gold", {"duckdb"}, [silver.name]),
         *_dbt_specs(),
-        table_spec(tables.FEATURES_DAY_AHEAD, "features", {"duckdb"}, feature_inputs),
+        _table_spec(tables.FEATURES_DAY_AHEAD, "features", {"duckdb"}, feature_inputs),
     ]
-    return [spec.replace_attributes(partitions_def=MONTHS, skippable=True) for spec in specs]
+    return [spec.replace_attributes(partitions_def=MONTHS) for spec in specs]
+
+
+def _model_specs() -> list[dg.AssetSpec]:
+    """The model spans every month, so these have no partitions."""
+    model = dg.AssetSpec(
+        MODEL_ASSETS[0],
+        description="LightGBM with isotonic calibration: will the flight leave 15 minutes late or "
+        "more, as seen a day ahead? The columns are its inputs.",
+        group_name="model",
+        kinds={"lightgbm"},
+        deps=[tables.FEATURES_DAY_AHEAD.name],
+        metadata=_column_schema(ALLOW_LISTS["day_ahead"]),
+    )
+    return [
+        model,
+        _table_spec(tables.PREDICTIONS, "model", {"lightgbm"}, [MODEL_ASSETS[0]]),
+        _table_spec(tables.MODEL_SCORES, "model", {"scikitlearn"}, [tables.PREDICTIONS.name]),
+    ]
+
+
+def asset_specs() -> list[dg.AssetSpec]:
+    # Skippable, or Dagster would report every month of a range as done, failed ones included.
+    return [s.replace_attributes(skippable=True) for s in (*_monthly_specs(), *_model_specs())]
 
 
 def check_specs() -> list[dg.AssetCheckSpec]:

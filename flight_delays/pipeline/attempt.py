@@ -51,8 +51,7 @@ class Attempt:
         except (UserError, OSError) as error:
             self._fail(step, str(error))
         except Exception as error:
-            log.debug("%s failed in %s", self.period, step, exc_info=True)
-            self._fail(step, f"{type(error).__name__}: {error}")
+            self._fail(step, f"{type(error).__name__}: {error}", unexpected=True)
 
     def judge(self, step: Step, findings: Iterable[Finding]) -> None:
         self.findings[step] = list(findings)
@@ -60,9 +59,9 @@ class Attempt:
         if failed:
             self._fail(step, " ".join(f"{f.message} [{f.check}]" for f in failed))
 
-    def _fail(self, step: Step, message: str) -> None:
+    def _fail(self, step: Step, message: str, unexpected: bool = False) -> None:
         self.failure = Failure(step=step, message=message)
-        log.error("%s  failed in %s: %s", self.period, step, message)
+        log.error("%s  failed in %s: %s", self.period, step, message, exc_info=unexpected)
 
     def conclude(self, run_id: str) -> list[Staged]:
         """Writes the outcome into the lake's manifest, and returns what is to be published.

@@ -29,10 +29,11 @@ def stage_month(
     home = month.lake.home
     csv = home.staging / f"{month.period}.csv"
     try:
-        if "landing" in request.steps:
-            if request.force or plan.needs_landing(home, month.record, month.period, source):
-                with month.step("landing"):
-                    _land(month, source, csv)
+        if "landing" in request.steps and (
+            request.force or plan.needs_landing(home, month.record, month.period, source)
+        ):
+            with month.step("landing"):
+                _land(month, source, csv)
         if month.failure:
             return []
         steps = [step for step in plan.TABLE_STEPS if step in request.steps]

@@ -23,7 +23,7 @@ _KEPT = [column.name for column in stored_columns(SILVER_FLIGHTS)]
 def to_silver(
     engine: Engine, bronze: DataFrame, present: Collection[str], period: str
 ) -> DataFrame:
-    """Every bronze row in silver's columns, with a `reason` and `detail` if it must be set aside."""
+    """Every bronze row in silver's columns, with a `reason` and `detail` if it is at fault."""
     rows = parse(identify(engine, bronze, present, period), present)
     rows = add_instants(clean(rows, present, period), period)
     reason = F.when(F.col("bad_value").isNotNull(), "bad_value").when(

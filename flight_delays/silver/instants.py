@@ -2,7 +2,7 @@
 
 Only the scheduled departure is a clock attached to the flight date. Every other instant is an
 earlier one plus a duration, so a delay across midnight or a change of clocks cannot misplace it.
-Instants are seconds since 1970 until the last step; a "wall" time counts the same way in local time.
+Instants are seconds since 1970 until the last step; "wall" times are the same in local time.
 """
 
 from pyspark.sql import Column, DataFrame

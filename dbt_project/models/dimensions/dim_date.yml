@@ -49,7 +49,7 @@ unit_tests:
         29,,
         30,,
 
-  - name: december_sees_the_new_year
+  - name: december_sees_thanksgiving_and_the_new_year
     model: dim_date
     given:
       - input: source('lake', 'dimension_members')
@@ -59,7 +59,7 @@ unit_tests:
       format: csv
       rows: |
         day_of_month,holiday,days_from_holiday
-        1,,
+        1,,3
         2,,
         3,,
         4,,

@@ -1,0 +1,66 @@
+"""The assets, from landing to model.
+
+They share one op, because a month's bronze, silver and gold are published together, and because
+Dagster would skip a downstream op for every month of a range when one month failed.
+"""
+
+from collections.abc import Iterator
+
+import dagster as dg
+from pydantic import Field
+
+from flight_delays.lake.manifest import STEPS
+from flight_delays.orchestration import events
+from flight_delays.orchestration.dbt import run_dbt
+from flight_delays.orchestration.resources import Lakehouse, lazy_engine
+from flight_delays.orchestration.specs import MODEL_ASSETS, STEP_ASSETS, asset_specs, check_specs
+from flight_delays.periods import parse_period
+from flight_delays.pipeline.model import refresh_model
+from flight_delays.pipeline.request import Request
+from flight_delays.pipeline.run import run_months
+
+OP_NAME = "bring_up_to_date"
+FAILED_MONTHS = "failed_months"
+
+
+class RunOptions(dg.Config):
+    force: bool = Field(False, description="Build again what is already up to date.")
+    months: list[str] | None = Field(
+        None, description="Months as YYYY-MM, for a run with no partitions. They may have gaps."
+    )
+
+
+def build_assets() -> dg.AssetsDefinition:
+    return dg.multi_asset(
+        name=OP_NAME,
+        specs=asset_specs(),
+        check_specs=check_specs(),
+        can_subset=True,
+        backfill_policy=dg.BackfillPolicy.single_run(),
+    )(_bring_up_to_date)
+
+
+def _bring_up_to_date(
+    context: dg.AssetExecutionContext, config: RunOptions, lakehouse: Lakehouse
+) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
+    keys = {*context.selected_asset_keys, *(c.asset_key for c in context.selected_asset_check_keys)}
+    selected = {key.path[-1] for key in keys}
+    steps = [step for step in STEPS if selected & set(STEP_ASSETS[step])]
+    failures = []
+    with lakehouse.open() as (lake, settings):
+        given = context.partition_keys if steps and config.months is None else config.months
+        periods = sorted({parse_period(period) for period in given or []})
+        request = Request(periods, steps, settings, context.run.run_id, config.force)
+        with lazy_engine(settings) as get_engine:
+            for outcome in run_months(lake, request, get_engine, run_dbt):
+                yield from events.month_events(context.instance, lake, outcome)
+                if failure := outcome.failure:
+                    failures.append(f"{outcome.period} in {failure['step']}: {failure['message']}")
+        if selected & set(MODEL_ASSETS):
+            if reason := refresh_model(lake, settings, config.force)["not_trained"]:
+                context.log.warning(f"No model was trained: {reason}")
+            else:
+                yield from events.model_events(lake)
+    if failures:
+        description = "\n".join(["These months failed, and the others went on:", *failures])
+        raise dg.Failure(description, {FAILED_MONTHS: len(failures)}, allow_retries=False)

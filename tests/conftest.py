@@ -1,0 +1,103 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from flight_delays.engines.embedded import open_embedded
+from flight_delays.home import Home
+from flight_delays.lake.manifest import STEPS
+from flight_delays.lake.writer import open_writer
+from flight_delays.orchestration.dbt import run_dbt
+from flight_delays.orchestration.resources import pyspark_session
+from flight_delays.pipeline.request import Request
+from flight_delays.pipeline.run import run_months
+from flight_delays.settings import Settings
+from tests.support import clean_environment
+
+ROOT = Path(__file__).parents[1]
+
+
+def need(found, what):
+    """Skips on a user's machine. CI has everything, so there a missing part is a failure."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return found
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_outside_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("FLIGHT_DELAYS_")]:
+            patch.delenv(name)
+        patch.setenv("FLIGHT_DELAYS_HOME", str(tmp_path_factory.mktemp("default-home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    need(folder.is_dir(), "copies of real BTS files, which are not part of this repository")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def java():
+    need(shutil.which("java"), "Java 17 or newer")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return need(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium on PATH")
+
+
+@pytest.fixture(scope="session")
+def engine():
+    with open_embedded(pyspark_session) as started:
+        yield started
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def source(tmp_path):
+    (tmp_path / "source").mkdir()
+    return tmp_path / "source"
+
+
+@pytest.fixture(scope="session")
+def load(engine):
+    """Runs the real pipeline without Dagster. Returns each month's failure, or None."""
+
+    def run(
+        home, source, periods, until="silver", force=False, steps=None, dbt=run_dbt, **settings
+    ):
+        steps = steps or STEPS[: STEPS.index(until) + 1]
+        request = Request(periods, steps, Settings(source=str(source), **settings), "test", force)
+        with open_writer(home) as lake:
+            return {o.period: o.failure for o in run_months(lake, request, lambda: engine, dbt)}
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs `flight-delays` in a process of its own, and checks how it exits."""
+
+    def run(*words, code=0, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "flight_delays", *map(str, words)],
+            capture_output=True,
+            text=True,
+            env=clean_environment() | (env or {}),
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

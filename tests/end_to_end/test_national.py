@@ -1,0 +1,67 @@
+"""Every US flight of twelve real months, from archive to model in one command."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+from flight_delays.home import Home
+from tests.support import query
+
+pytestmark = pytest.mark.heavy
+
+
+@pytest.fixture(scope="module")
+def national(shared_data, command, tmp_path_factory):
+    archives, home = tmp_path_factory.mktemp("archives"), Home(tmp_path_factory.mktemp("home"))
+    writer = shared_data.parent / "tools" / "make_archives.py"
+    subprocess.run([sys.executable, writer, archives], check=True, capture_output=True)
+    command("run", "--home", home.root, "--source", archives, env={"TZ": "Asia/Tokyo"})
+    return home
+
+
+def test_totals_equal_those_that_bts_published(national, shared_data):
+    with (shared_data / "bts" / "national_totals.csv").open() as file:
+        published = {
+            row["period"]: [int(row[n]) for n in ("flights", "cancelled", "diverted", "late")]
+            for row in csv.DictReader(file)
+        }
+    ours = query(
+        national,
+        "select period, count(*), count_if(cancelled), count_if(diverted), sum(arr_del15) "
+        "from (from fact_flight union all by name from silver_rejects) group by period",
+    )
+    assert len(ours) == 12
+    for period, *totals in ours:
+        assert totals == published[period]
+
+
+def test_the_only_rejects_are_five_repeated_keys(national):
+    assert query(national, "select reason, count(*) from silver_rejects group by all") == [
+        ("repeated_key", 5)
+    ]
+
+
+def test_the_derived_arrival_clock_agrees_by_an_independent_count(national):
+    months = query(
+        national,
+        "select period, count(*), count_if(strftime(timezone(time_zone, arr_utc), '%H%M')::int "
+        "!= arr_hhmm % 2400) from fact_flight join dim_airport on dest_airport_id = airport_id "
+        "where arr_utc is not null and not arrival_inferred group by all order by all",
+    )
+    for period, flights, wrong in months:
+        assert 1 - wrong / flights >= (0.997 if period < "2006" else 0.9999)
+    assert months == query(
+        national,
+        "select period, rows_checked, rows_failed from check_results "
+        "where check_name = 'arrival_clock' order by all",
+    )
+
+
+def test_the_model_beats_the_baseline(national, command):
+    model, baseline = json.loads(
+        command("evaluate", "--home", national.root, "--format", "json").stdout
+    )
+    assert model["auc"] > baseline["auc"] + 0.05

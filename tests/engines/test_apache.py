@@ -1,0 +1,58 @@
+import pytest
+from deltalake import DeltaTable
+
+from flight_contracts.contract import SOURCE_COLUMNS
+from flight_contracts.tables import TABLES
+from flight_delays.engines.apache import open_apache
+from flight_delays.errors import UserError
+from flight_delays.home import Home
+from tests.flights import as_csv, flight, month_of_flights, write_archive
+from tests.support import fingerprints, query
+
+ODD_FLIGHTS = [
+    flight("1999-10-31", 130, number=20),
+    flight("1999-10-31", 2400, "HNL", "GUM", number=21, delay=30),
+    flight("1999-10-02", 700, "GUM", "HNL", number=""),
+    flight("1999-10-02", number=22, CRSDepTime="0000", CRSArrTime="0000", delay=-4),
+    flight("1999-10-31", 130, "JFK", "ATL", number=23, minutes=45, CRSElapsedTime=""),
+    flight("1999-10-02", number=24, OriginCityName='A "quoted", back\\slashed town'),
+    flight("1999-10-02", number=25, Tail_Number="\xe4NKNO\xe6", ArrTime="0101"),
+    flight("1999-10-02", number=26, DepDelay="soon"),
+    flight("1999-10-02", number=27, Dest="Q9Q", DestAirportID="", DestState=""),
+    flight("1999-10-02", number=28, cancelled=True),
+    flight("1999-10-02", number=28),
+]
+
+
+def test_both_engines_give_equal_tables_and_check_results(java, command, load, source, tmp_path):
+    rows = [*month_of_flights("1999-10"), *ODD_FLIGHTS]
+    write_archive(source, "1999-10", content=as_csv(rows).encode("latin-1"))
+    few_columns = [c for c in SOURCE_COLUMNS if not c.endswith(("ID", "ElapsedTime", "ed"))]
+    rows = [*month_of_flights("2019-03"), flight("2019-03-10", 230, number=20)]
+    write_archive(source, "2019-03", rows, few_columns)
+    write_archive(source, "2019-04", content=as_csv([flight("2019-04-01")]) + "2019,2\n")
+    embedded, spark = Home(tmp_path / "embedded"), Home(tmp_path / "spark é [1]")
+
+    load(embedded, source, ["1999-10", "2019-03", "2019-04"], "features")
+    options = ["--source", source, "--until", "features", "--engine", "spark"]
+    command("run", "--home", spark.root, *options, code=1, env={"TZ": "Pacific/Auckland"})
+
+    assert query(spark, "select count(*) from fact_flight") == [(310 + 9 + 311,)]
+    assert fingerprints(spark) == fingerprints(embedded)
+    for name in list(TABLES)[:3]:
+        theirs, ours = DeltaTable(spark.table(name)), DeltaTable(embedded.table(name))
+        assert theirs.schema() == ours.schema()
+        assert "Apache-Spark" in theirs.history(1)[0]["engineInfo"]
+
+
+def test_missing_java_says_what_to_do(command, home, source, tmp_path):
+    write_archive(source, "2019-01", [flight()])
+    options = ["--home", home.root, "--source", source, "--engine", "spark"]
+    said = command("run", *options, code=1, env={"JAVA_HOME": str(tmp_path)}).stderr
+    assert "needs Java 17 or newer" in said
+    assert "--engine embedded" in said
+
+
+def test_missing_jars_say_what_to_do(java, tmp_path):
+    with pytest.raises(UserError, match="has no delta-spark JAR"), open_apache(None, str(tmp_path)):
+        pass

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import dagster as dg
+import pytest
+import yaml
+
+import flight_delays
+from flight_contracts.tables import TABLES
+from flight_delays.checks.catalog import CHECKS
+from flight_delays.orchestration.definitions import defs
+from flight_delays.orchestration.specs import MONTHS
+
+PACKAGE = Path(flight_delays.__file__).parent
+
+
+@pytest.fixture(scope="module")
+def specs():
+    definitions = defs()
+    dg.Definitions.validate_loadable(definitions)
+    return {spec.key.to_user_string(): spec for spec in definitions.resolve_all_asset_specs()}
+
+
+def test_the_workspace_names_the_definitions():
+    (location,) = yaml.safe_load((PACKAGE.parent / "workspace.yaml").read_text())["load_from"]
+    assert location["python_module"]["module_name"] == "flight_delays.orchestration.definitions"
+
+
+def test_every_table_is_an_asset_with_a_description_and_a_schema(specs):
+    assert set(specs) == set(TABLES) - {"check_results"} | {"flight_archive", "model_day_ahead"}
+    for spec in specs.values():
+        assert spec.description
+        assert all(c.description for c in spec.metadata["dagster/column_schema"].columns)
+        assert spec.partitions_def == (None if spec.group_name == "model" else MONTHS)
+    assert MONTHS.get_first_partition_key() == "1987-10"
+
+
+def test_data_flows_one_way_through_the_groups(specs):
+    order = ["landing", "bronze", "silver", "gold", "features", "model"]
+    for spec in specs.values():
+        for dep in spec.deps:
+            parent = specs[dep.asset_key.to_user_string()]
+            assert order.index(spec.group_name) - order.index(parent.group_name) in (0, 1)
+
+
+def test_every_check_is_shown_by_month():
+    (assets,) = defs().assets
+    assert {spec.name: spec.partitions_def for spec in assets.check_specs} == dict.fromkeys(
+        CHECKS, MONTHS
+    )
+
+
+def test_only_the_orchestration_folder_imports_dagster():
+    files = [file for file in PACKAGE.rglob("*.py") if "import dagster" in file.read_text()]
+    assert {file.parent.name for file in files} == {"orchestration"}
+
+
+def test_light_commands_import_no_engine():
+    script = (
+        "import sys, flight_delays.cli.run, flight_delays.cli.sql, flight_delays.cli.status\n"
+        "print({'dagster', 'pyspark', 'deltalake', 'lightgbm', 'pandas'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

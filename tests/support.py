@@ -1,0 +1,38 @@
+"""Ways to look at a lake, and to start commands."""
+
+import os
+
+from flight_contracts.tables import TABLES
+from flight_delays import connect
+from flight_delays.lake.reader import fetch_dicts
+
+
+def query(home, sql):
+    with connect(home.root) as db:
+        return db.sql(sql).fetchall()
+
+
+def records(home, sql):
+    with connect(home.root) as db:
+        return fetch_dicts(db, sql)
+
+
+def checks(home, period):
+    rows = records(home, f"from check_results where period = '{period}'")
+    return {row["check_name"]: row for row in rows}
+
+
+def fingerprints(home, names=TABLES):
+    """Each table's row count and a hash of its rows, leaving out when and by which run."""
+    sums = {}
+    for name in names:
+        columns = [
+            c for c in TABLES[name].names if c not in ("_landed_at", "_run_id", "_checked_at")
+        ]
+        sums[name] = query(home, f"select count(*), sum(hash({', '.join(columns)})) from {name}")[0]
+    return sums
+
+
+def clean_environment():
+    """The tests' own engine marks this process as a Spark Connect client. Commands start afresh."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("SPARK_")}
