@@ -21,9 +21,9 @@ demo: install ## Run the whole pipeline on a year of real flights, offline
 	$(BIN)/flight-delays demo
 
 test: install ## Run the tests
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not heavy"
 
-test-heavy: install ## Run only the tests that take minutes
+test-heavy: install ## Run the tests that take minutes: real national months, 39 years of files, faults
 	$(BIN)/pytest -m heavy
 
 lint: install ## Check the Python with ruff and mypy, and the dbt models with sqlfluff

@@ -45,8 +45,18 @@ class Home:
     def table(self, name: str) -> Path:
         return self.root / "lake" / name
 
-    def archive(self, period: str, sha256: str) -> Path:
-        return self.root / "landing" / period / f"{sha256}.zip"
+    @property
+    def landing(self) -> Path:
+        return self.root / "landing"
+
+    @property
+    def cache(self) -> Path:
+        """What can be fetched or worked out again."""
+        return self.root / "cache"
+
+    @property
+    def models(self) -> Path:
+        return self.root / "models"
 
     def model(self, name: str, version: str) -> Path:
-        return self.root / "models" / name / version
+        return self.models / name / version

@@ -37,6 +37,11 @@ def days_in(period: str) -> list[date]:
     return [start + timedelta(days) for days in range((end - start).days)]
 
 
+def due_date(period: str, lag_days: int) -> date:
+    """The day by which BTS should have published the month."""
+    return days_in(period)[-1] + timedelta(lag_days)
+
+
 def between(first: str, last: str) -> list[str]:
     """The months from first to last, both included."""
     periods = []

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from flight_contracts.contract import BtsTable
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.periods import parse_period
@@ -27,12 +28,18 @@ class Thresholds(_Section):
     """Where a check stops warning and starts blocking."""
 
     max_rejected_share: Share = 0.01
+    max_lost_share: Share = 0.05
     min_agreement: Share = 0.99
     agreement_min_rows: Annotated[int, Field(ge=0)] = 10_000
 
 
 class Settings(_Section):
     source: str = BTS_URL
+    table: BtsTable = "reporting"
+    ca_bundle: str | None = None
+    downloads: Annotated[int, Field(ge=1, le=16)] = 4
+    max_lag_days: Annotated[int, Field(ge=0)] = 75
+    retention_days: Annotated[int, Field(ge=0)] = 7
     engine: Literal["embedded", "spark"] = "embedded"
     spark_jars: str | None = None
     test_from: Annotated[str, AfterValidator(parse_period)] | None = None
@@ -68,5 +75,6 @@ def load_settings(home: Home, **options: str | None) -> Settings:
                 "Choose another folder with --home."
             )
         source = str(home.sample)
-    jars = settings.spark_jars and absolute(settings.spark_jars, home.root)
-    return settings.model_copy(update={"source": source, "spark_jars": jars})
+    paths = {"spark_jars": settings.spark_jars, "ca_bundle": settings.ca_bundle}
+    resolved = {name: absolute(path, home.root) for name, path in paths.items() if path}
+    return settings.model_copy(update={"source": source, **resolved})

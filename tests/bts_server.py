@@ -1,6 +1,7 @@
 """A stand-in for BTS's archive folder, on loopback."""
 
 import hashlib
+import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,6 +9,8 @@ from urllib.parse import unquote
 
 
 class Handler(BaseHTTPRequestHandler):
+    """`faults` gives, for a name, what goes wrong at each GET in turn: "html", "cut" or a status."""
+
     def log_message(self, *_):
         pass
 
@@ -16,34 +19,50 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         server, name = self.server, unquote(self.path).removeprefix("/PREZIP/")
-        server.requests.append((self.command, name))
-        fault = server.faults.get(name)
-        if not name:
-            links = "".join(f'<a href="/PREZIP/{n}">{n}</a><br>' for n in server.files)
-            self.reply(200, f"<html><body>{links}</body></html>".encode(), "text/html")
+        server.requests.append((self.command, name, self.headers["Range"]))
+        faults = server.faults.get(name) if self.command == "GET" else None
+        fault = faults.pop(0) if faults else None
+        server.on_request(name)
+        if isinstance(fault, int):
+            self.reply(fault, b"Try later")
         elif fault == "html":
-            self.reply(200, b"\r\n<!DOCTYPE html><html>TranStats</html>", "text/html")
+            self.reply(200, b"\r\n<!DOCTYPE html><html>TranStats</html>")
+        elif not name:
+            links = "".join(f'<a href="/PREZIP/{n}">{n}</a><br>' for n in server.files)
+            self.reply(200, f"<html><body>{links}</body></html>".encode())
         elif name not in server.files:
-            self.reply(404, b"<html>404</html>", "text/html")
+            self.reply(404, b"<html>404</html>")
         else:
-            body = server.files[name]
-            self.reply(200, body, "application/x-zip-compressed", len(body) // 2 * bool(fault))
+            self.send_file(server.files[name], cut=fault == "cut")
 
-    def reply(self, status, body, kind, stop_after=0):
+    def send_file(self, body, cut):
+        tag = f'"{hashlib.md5(body).hexdigest()}{self.server.generation}"'
+        headers = {"Content-Type": "application/x-zip-compressed", "ETag": tag}
+        wanted = re.fullmatch(r"bytes=(\d+)-", self.headers["Range"] or "")
+        if wanted and self.server.honours_range and self.headers["If-Range"] == tag:
+            headers["Content-Range"] = f"bytes {wanted[1]}-{len(body) - 1}/{len(body)}"
+            self.reply(206, body[int(wanted[1]) :], headers, cut)
+        else:
+            self.reply(200, body, headers, cut)
+
+    def reply(self, status, body, headers=None, cut=False):
         self.send_response(status)
-        self.send_header("Content-Type", kind)
+        for name, value in (headers or {"Content-Type": "text/html"}).items():
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("ETag", f'"{hashlib.md5(body).hexdigest()}"')
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(body[: stop_after or None])
+            self.wfile.write(body[: len(body) // 2] if cut else body)
 
 
 @contextmanager
-def serve_bts():
+def serve_bts(tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.faults, server.requests = {}, {}, []
-        server.url = f"http://127.0.0.1:{server.server_port}/PREZIP/"
+        server.honours_range, server.generation, server.on_request = True, 0, lambda name: None
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}/PREZIP/"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -10,21 +10,16 @@ from flight_delays.engines.embedded import open_embedded
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS
 from flight_delays.lake.writer import open_writer
+from flight_delays.landing import download
 from flight_delays.orchestration.dbt import run_dbt
 from flight_delays.orchestration.resources import pyspark_session
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.run import run_months
 from flight_delays.settings import Settings
-from tests.support import clean_environment
+from tests.bts_server import serve_bts
+from tests.support import clean_environment, need
 
 ROOT = Path(__file__).parents[1]
-
-
-def need(found, what):
-    """Skips on a user's machine. CI has everything, so there a missing part is a failure."""
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
-    return found
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -70,15 +65,32 @@ def source(tmp_path):
     return tmp_path / "source"
 
 
+@pytest.fixture
+def bts(monkeypatch):
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0.01, 0.02))
+    with serve_bts() as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def load(engine):
     """Runs the real pipeline without Dagster. Returns each month's failure, or None."""
 
     def run(
-        home, source, periods, until="silver", force=False, steps=None, dbt=run_dbt, **settings
+        home,
+        source,
+        periods,
+        until="silver",
+        force=False,
+        steps=None,
+        dbt=run_dbt,
+        reload="guard",
+        **settings,
     ):
         steps = steps or STEPS[: STEPS.index(until) + 1]
-        request = Request(periods, steps, Settings(source=str(source), **settings), "test", force)
+        request = Request(
+            periods, steps, Settings(source=str(source), **settings), "test", force, reload
+        )
         with open_writer(home) as lake:
             return {o.period: o.failure for o in run_months(lake, request, lambda: engine, dbt)}
 

@@ -7,7 +7,7 @@ import zipfile
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from flight_contracts.contract import SOURCE_COLUMNS
+from flight_contracts.contract import BRONZE_COLUMNS, SOURCE_COLUMNS
 from flight_delays.landing.sources import archive_names
 from flight_delays.periods import days_in
 
@@ -23,6 +23,7 @@ AIRPORTS = {
     "IND": (12339, "IN", "America/Indiana/Indianapolis"),
 }
 CARRIERS = {"AA": 19805, "DL": 19790, "UA": 19977}
+MARKETING_LAYOUT = tuple(BRONZE_COLUMNS)
 
 
 def scheduled(day, hhmm, airport):
@@ -91,6 +92,14 @@ def flight(
             row |= dict.fromkeys(("WeatherDelay", "SecurityDelay", "LateAircraftDelay"), "0.00")
             row |= {"CarrierDelay": f"{delay - 5}.00", "NASDelay": "5.00"}
     return row | columns
+
+
+def sold_by(carrier, number=1):
+    return {
+        "Marketing_Airline_Network": carrier,
+        "DOT_ID_Marketing_Airline": CARRIERS[carrier],
+        "Flight_Number_Marketing_Airline": number,
+    }
 
 
 def month_of_flights(period, per_day=10, seed=0):

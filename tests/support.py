@@ -2,9 +2,18 @@
 
 import os
 
+import pytest
+
 from flight_contracts.tables import TABLES
 from flight_delays import connect
 from flight_delays.lake.reader import fetch_dicts
+
+
+def need(found, what):
+    """Skips on a user's machine. CI has everything, so there a missing part is a failure."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return found
 
 
 def query(home, sql):

@@ -1,104 +1,102 @@
-"""Loads one month's CSV into staged bronze, and checks it against the file."""
+"""Loads a month's landed files into staged bronze, and checks it against them."""
 
-import csv
-from collections.abc import Iterator
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from flight_contracts.contract import SOURCE_COLUMNS
-from flight_delays.bronze.dates import date_text, parse_date
-from flight_delays.bronze.header import Header, read_header
+from flight_contracts.contract import BRONZE_COLUMNS, EXPECTED_COLUMNS, table_of
+from flight_delays.bronze.text import Text, as_bts_wrote_it, in_any_layout
 from flight_delays.checks.results import SAMPLE_SIZE, Finding, same_count
 from flight_delays.engines.base import Engine
 from flight_delays.errors import CheckError
-from flight_delays.lake.manifest import Landed
+from flight_delays.lake.manifest import Landed, Loaded
 from flight_delays.lake.staging import Staged
 from flight_delays.periods import describe, period_of
+from flight_delays.reading.dates import iso_date
 
 
 def load_bronze(
-    engine: Engine, file: Path, archive: Landed, staged: Staged
-) -> tuple[list[str], list[Finding]]:
-    """Returns the source columns that the file has, and the checks' findings."""
-    name = archive["name"]
-    header = read_header(file, name)
-    try:
-        engine.write(_with_audit(_read_csv(engine, file, header), archive), staged.folder)
-    except Exception:
-        # The engines name no line, or the wrong one, so look for it here.
-        for line, record in _records(file):
-            if len(record) != len(header.fields):
-                raise CheckError(
-                    "schema",
-                    f"Line {line:,} of {name} has {len(record)} fields, and its header has "
-                    f"{len(header.fields)}. Mend the line, or download the file again.",
-                ) from None
-        raise
-    rows = staged.rows()
-    if not rows:
-        raise CheckError("rows_match_file", f"{name} has a header and no rows.")
-    return header.present, [
-        *header.findings(),
-        same_count("rows_match_file", _count_records(file, rows), rows),
-        _rows_in_month(engine.read(staged.files()), header, staged.period),
+    engine: Engine, files: Sequence[Landed], landing: Path, scratch: Path, staged: Staged
+) -> tuple[list[Loaded], list[Finding]]:
+    """Returns the files with the columns that each has, and the checks' findings."""
+    texts = [_load_file(engine, file, landing, scratch, staged) for file in files]
+    if len({table_of(text.columns) for text in texts}) > 1:
+        raise CheckError(
+            "schema",
+            f"The files for {staged.period} mix BTS's Reporting and Marketing Carrier tables, "
+            "which hold the same flights twice. Load one of them.",
+        )
+    loaded: list[Loaded] = [
+        {**file, "columns": text.columns} for file, text in zip(files, texts, strict=True)
+    ]
+    return loaded, [
+        Finding("schema", sum(len(text.columns) for text in texts)),
+        _known_columns(texts),
+        same_count("rows_match_file", sum(text.count for text in texts), staged.rows()),
+        _rows_in_month(engine.read(staged.files()), staged.period),
     ]
 
 
-def _read_csv(engine: Engine, file: Path, header: Header) -> DataFrame:
-    # Both engines apply a schema by position, so it is built from the header.
-    names = [field or f"_dropped_{place}" for place, field in enumerate(header.fields)]
-    text = engine.spark.read.csv(
-        engine.source(file),
-        schema=", ".join(f"{name} string" for name in names),
-        header=True,
-        escape='"',
-        mode="FAILFAST",
-    )
-    return text.selectExpr(
-        *(name if name in names else f"cast(null as string) as {name}" for name in SOURCE_COLUMNS)
-    )
+def _load_file(engine: Engine, file: Landed, landing: Path, scratch: Path, staged: Staged) -> Text:
+    written = scratch / f"bronze-{file['sha256']}"
+    text = as_bts_wrote_it(engine, file, landing, scratch)
+    if text is None or not _try_to_write(engine, text, file, written):
+        written = written.with_suffix(".again")
+        text = in_any_layout(engine, file, landing, scratch)
+        engine.write(_as_bronze(text, file), written)
+    staged.folder.mkdir(parents=True, exist_ok=True)
+    for part in written.glob("*.parquet"):
+        part.rename(staged.folder / part.name)
+    return text
 
 
-def _with_audit(rows: DataFrame, archive: Landed) -> DataFrame:
-    landed_at = int(datetime.fromisoformat(archive["landed_at"]).timestamp())
-    return rows.withColumns(
+def _try_to_write(engine: Engine, text: Text, file: Landed, folder: Path) -> bool:
+    """Whether the file was as regular as its header promised. If not, it is read the slow way."""
+    try:
+        engine.write(_as_bronze(text, file), folder)
+    except Exception:
+        return False
+    if not (parts := list(folder.glob("*.parquet"))):
+        return False
+    dates = engine.read(parts).groupBy("FlightDate").count().collect()
+    return 0 < sum(rows for _, rows in dates) == text.count and all(iso_date(d) for d, _ in dates)
+
+
+def _as_bronze(text: Text, file: Landed) -> DataFrame:
+    landed_at = int(datetime.fromisoformat(file["landed_at"]).timestamp())
+    return text.rows.selectExpr(
+        *(n if n in text.columns else f"cast(null as string) as {n}" for n in BRONZE_COLUMNS)
+    ).withColumns(
         {
-            "_source_sha256": F.lit(archive["sha256"]),
-            "_source_file": F.lit(archive["name"]),
+            "_source_sha256": F.lit(file["sha256"]),
+            "_source_file": F.lit(file["name"]),
             "_landed_at": F.timestamp_seconds(F.lit(landed_at)),
         }
     )
 
 
-def _records(file: Path) -> Iterator[tuple[int, list[str]]]:
-    with file.open(encoding="utf-8-sig", errors="replace", newline="") as text:
-        reader = csv.reader(text)
-        yield from ((reader.line_num, record) for record in reader if record)
+def _known_columns(texts: Sequence[Text]) -> Finding:
+    expected = EXPECTED_COLUMNS[table_of(texts[0].columns)]
+    absent = [name for name in expected if any(name not in text.columns for text in texts)]
+    unknown = list(dict.fromkeys(name for text in texts for name in text.unknown))
+    sample = [{kind: names} for kind, names in (("absent", absent), ("unknown", unknown)) if names]
+    return Finding("known_columns", len(expected) + len(unknown), len(absent + unknown), sample)
 
 
-def _count_records(file: Path, expected: int) -> int:
-    """Counts line ends, which is quick, and parses the file only if that count surprises."""
-    with file.open("rb") as data:
-        lines = sum(chunk.count(b"\n") for chunk in iter(lambda: data.read(1 << 20), b""))
-    return expected if lines - 1 == expected else sum(1 for _ in _records(file)) - 1
-
-
-def _rows_in_month(bronze: DataFrame, header: Header, period: str) -> Finding:
-    counts = bronze.groupBy(date_text(header.present).alias("text")).count().collect()
-    dated = [(day, rows) for text, rows in counts if (day := parse_date(text))]
+def _rows_in_month(bronze: DataFrame, period: str) -> Finding:
+    counts = bronze.groupBy("FlightDate").count().collect()
+    dated = [(day, rows) for text, rows in counts if (day := iso_date(text))]
     strays = sorted((day, rows) for day, rows in dated if period_of(day) != period)
     checked, failed = sum(rows for _, rows in dated), sum(rows for _, rows in strays)
-    months = describe({period_of(day) for day, _ in strays})
-    return Finding(
-        "rows_in_month",
-        checked,
-        failed,
-        [{"flight_date": day, "rows": rows} for day, rows in strays[:SAMPLE_SIZE]],
-        note=f"{failed:,} of {checked:,} rows in the archive for {period} belong to another "
-        f"month ({months}). Fetch the right file."
-        if strays
-        else "",
+    if not strays:
+        return Finding("rows_in_month", checked)
+    sample = [{"flight_date": day, "rows": rows} for day, rows in strays[:SAMPLE_SIZE]]
+    note = (
+        f"{failed:,} of {checked:,} rows in the archive for {period} belong to another month "
+        f"({describe({period_of(day) for day, _ in strays})}). Fetch the right file, or rename it "
+        "to have its months found from its rows."
     )
+    return Finding("rows_in_month", checked, failed, sample, note)

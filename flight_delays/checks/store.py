@@ -45,4 +45,4 @@ def stage_results(
     kept = [row for row in read_results(lake, period) if row["step"] not in steps]
     order = {name: place for place, name in enumerate(CHECKS)}
     rows = sorted([*kept, *results], key=lambda row: order.get(row["check_name"], len(order)))
-    return Staged(lake.home.staging, CHECK_RESULTS, period).write_rows(rows)
+    return Staged(lake.staging, CHECK_RESULTS, period).write_rows(rows)

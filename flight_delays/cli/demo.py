@@ -6,9 +6,11 @@ from flight_delays.cli.run import bring_up_to_date
 from flight_delays.cli.text import command_line
 from flight_delays.errors import UserError
 from flight_delays.home import Home
-from flight_delays.lake.manifest import read_manifest
+from flight_delays.lake.manifest import STEPS, read_manifest
 from flight_delays.lake.reader import connect
+from flight_delays.landing.locate import open_source
 from flight_delays.landing.sample import SAMPLE_PERIODS, write_sample
+from flight_delays.pipeline.request import Request
 from flight_delays.settings import load_settings
 
 _FINDINGS = (
@@ -52,7 +54,8 @@ def run_demo(home: Home) -> None:
         )
     write_sample(home.sample)
     settings = load_settings(home, source=str(home.sample))
-    if not bring_up_to_date(home, settings, SAMPLE_PERIODS, "models"):
+    request = Request(SAMPLE_PERIODS, STEPS, settings)
+    if not bring_up_to_date(home, open_source(home, settings), request, model=True):
         sys.exit(1)
     print("\nFindings")
     with connect(home.root) as db:

@@ -1,12 +1,14 @@
 """`evaluate`: the model's scores on the test period."""
 
 import json
+import sys
 
 from flight_delays.cli.text import table
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest, read_manifest
 from flight_delays.models.scorecard import read_scores
+from flight_delays.pipeline.plan import model_state
 
 _METRICS = ("auc", "pr_auc", "brier", "ece")
 
@@ -16,6 +18,8 @@ def show_scores(home: Home, as_json: bool) -> None:
     scores = read_scores(home, manifest)
     if not scores:
         raise UserError(describe_model(home, manifest))
+    if model_state(manifest) == "stale":
+        print("These scores are stale: the lake has changed since. Run again.", file=sys.stderr)
     if as_json:
         shown = [{name: row[name] for name in ("model", "rows", *_METRICS)} for row in scores]
         print(json.dumps(shown, indent=2))

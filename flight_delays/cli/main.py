@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 import click
 
-from flight_delays.errors import UserError
+from flight_delays.errors import UserError, disk_advice
 from flight_delays.home import DEFAULT_DEMO_HOME, DEFAULT_HOME, HOME_VARIABLE, Home
 from flight_delays.lake.manifest import STEPS
+from flight_delays.pipeline.inputs import Reload
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -31,7 +32,7 @@ def _format(*choices: str) -> Callable[[Command], Command]:
 
 
 _source = click.option(
-    "--source", metavar="DIR|FILE|URL", help="Where the archives are. [default: BTS]"
+    "--source", metavar="DIR|FILE|URL", help="Where the flight files are. [default: BTS]"
 )
 _engine = click.option(
     "--engine",
@@ -60,6 +61,11 @@ def demo(home: Home) -> None:
 @click.option("--to", "last", metavar="YYYY-MM", help="Last month.")
 @_source
 @click.option(
+    "--table",
+    type=click.Choice(["reporting", "marketing"], case_sensitive=False),
+    help="Which of BTS's two tables to fetch. [default: reporting]",
+)
+@click.option(
     "--until",
     type=click.Choice([*STEPS, "models"], case_sensitive=False),
     default="models",
@@ -69,9 +75,18 @@ def demo(home: Home) -> None:
 @_engine
 @click.option("--test-from", metavar="YYYY-MM", help="First month of the model's test period.")
 @click.option("--force", is_flag=True, help="Build again what is already up to date.")
+@click.option("--append", is_flag=True, help="Add the files to months that are already loaded.")
+@click.option("--replace", is_flag=True, help="Reload months even if flights or columns are lost.")
 @_home()
 def run(
-    home: Home, first: str | None, last: str | None, until: str, force: bool, **options: str | None
+    home: Home,
+    first: str | None,
+    last: str | None,
+    until: str,
+    force: bool,
+    append: bool,
+    replace: bool,
+    **options: str | None,
 ) -> None:
     """Bring months up to date, from archive to model.
 
@@ -79,7 +94,10 @@ def run(
     """
     from flight_delays.cli.run import run_command
 
-    run_command(home, first, last, until, force, options)
+    if append and replace:
+        raise click.UsageError("Choose one of --append and --replace.")
+    reload: Reload = "append" if append else "replace" if replace else "guard"
+    run_command(home, first, last, until, force, reload, options)
 
 
 @commands.command()
@@ -139,5 +157,9 @@ def main() -> None:
     logger.propagate = False
     try:
         commands(prog_name="flight-delays")
-    except (UserError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    except Exception as error:
+        if advice := disk_advice(str(error)):
+            sys.exit(f"Error: {advice}")
+        if isinstance(error, UserError | OSError):
+            sys.exit(f"Error: {error}")
+        raise

@@ -1,7 +1,11 @@
 """`run`: works out what is stale, has Dagster build it, and sums up."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain, compress
 from time import perf_counter
 
 from flight_contracts.tables import BRONZE_FLIGHTS, SILVER_FLIGHTS, SILVER_REJECTS
@@ -10,9 +14,12 @@ from flight_delays.cli.text import command_line, printable
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, Manifest, Step, read_manifest, row_count
 from flight_delays.landing.locate import choose_periods, open_source
+from flight_delays.landing.sources import Source
 from flight_delays.periods import describe, parse_period
 from flight_delays.pipeline import plan
-from flight_delays.settings import Settings, load_settings
+from flight_delays.pipeline.inputs import Reload
+from flight_delays.pipeline.request import Request
+from flight_delays.settings import load_settings
 
 
 def run_command(
@@ -21,65 +28,74 @@ def run_command(
     last: str | None,
     until: str,
     force: bool,
+    reload: Reload,
     options: Mapping[str, str | None],
 ) -> None:
     settings = load_settings(home, **options)
-    source = open_source(settings.source)
-    periods = choose_periods(source, first and parse_period(first), last and parse_period(last))
-    succeeded = bring_up_to_date(home, settings, periods, until, force)
+    first, last = first and parse_period(first), last and parse_period(last)
+    source = open_source(home, settings)
+    steps = STEPS[: STEPS.index(until) + 1] if until in STEPS else STEPS
+    request = Request(choose_periods(source, first, last), steps, settings, "", force, reload)
+    succeeded = bring_up_to_date(home, source, request, model=until == "models")
+    for reason in source.refused:
+        print(f"\nRefused: {printable(reason)}")
     print(f"\nNext: {command_line(home, 'status')}")
-    if not succeeded:
+    if source.refused or not succeeded:
         sys.exit(1)
 
 
-def bring_up_to_date(
-    home: Home, settings: Settings, periods: Sequence[str], until: str, force: bool = False
-) -> bool:
-    """Prints a summary, and returns whether every month passed."""
+def bring_up_to_date(home: Home, source: Source, request: Request, model: bool) -> bool:
+    """Prints a summary. Returns whether no month failed, and at least one could be had."""
     started = perf_counter()
-    steps = STEPS[: STEPS.index(until) + 1] if until in STEPS else STEPS
     manifest = read_manifest(home)
-    source = open_source(settings.source)
-    todo = [
-        period
-        for period in periods
-        if force
-        or plan.stale_steps(month := plan.month_record(manifest, period), steps, settings)
-        or plan.needs_landing(home, month, period, source)
-    ]
-    wants_model = until == "models"
+
+    def is_stale(period: str) -> bool:
+        month = plan.month_record(manifest, period)
+        steps = plan.steps_to_build(month, request)
+        return bool(request.force or steps or plan.needs_landing(home, month, period, source))
+
+    with ThreadPoolExecutor(request.settings.downloads) as pool:
+        todo = list(compress(request.periods, pool.map(is_stale, request.periods)))
     has_work = bool(
         todo
-        or ("features" in steps and plan.stale_features(manifest))
-        or (wants_model and plan.model_is_stale(manifest, settings))
+        or ("features" in request.steps and plan.stale_features(manifest))
+        or (model and plan.model_is_stale(manifest, request.settings.test_from))
     )
     if has_work:
         from flight_delays.orchestration.launch import launch
 
-        launch(home, settings, todo, steps, wants_model, force)
+        launch(home, replace(request, periods=todo), model)
         manifest = read_manifest(home)
 
-    failures = {
-        period: month["failure"]
-        for period, month in sorted(manifest["months"].items())
-        if "failure" in month
-        and month["failure"]["step"] in steps
-        and (period in periods or month["failure"]["step"] == "features")
-    }
-    if good := [period for period in periods if period not in failures]:
-        done = f"Done in {perf_counter() - started:.0f} s." if has_work else "Nothing to do."
-        print(f"{done} Up to date through {steps[-1]}: {describe(good)}.")
-        print(_count_rows(manifest, good, steps), end="")
-        if wants_model:
+    done = f"Done in {perf_counter() - started:.0f} s." if has_work else "Nothing to do."
+    return _sum_up(home, manifest, request, model, done)
+
+
+def _sum_up(home: Home, manifest: Manifest, request: Request, model: bool, done: str) -> bool:
+    failures, unavailable = {}, defaultdict(list)
+    for period, month in sorted(manifest["months"].items()):
+        if period in request.periods and "unavailable" in month:
+            unavailable[month["unavailable"]].append(period)
+        elif (failure := month.get("failure")) and (
+            period in request.periods or (failure["step"] == "features" and model)
+        ):
+            failures[period] = failure
+    good = set(request.periods) - set(failures) - set(chain(*unavailable.values()))
+    if good:
+        print(f"{done} Up to date through {request.steps[-1]}: {describe(good)}.")
+        print(_count_rows(manifest, good, request.steps), end="")
+        if model:
             print(f"\n{describe_model(home, manifest)}")
+    for reason, periods in unavailable.items():
+        print(f"\nNot available: {describe(periods)}. {reason}")
     if failures:
         print(f"\nFailed: {describe(failures)}. What was published before still stands.")
         for period, failure in failures.items():
             print(f"  {period} in {failure['step']}: {printable(failure['message'])}")
-    return not failures
+    return bool(good) and not failures
 
 
-def _count_rows(manifest: Manifest, periods: Sequence[str], steps: Sequence[Step]) -> str:
+def _count_rows(manifest: Manifest, periods: Collection[str], steps: Sequence[Step]) -> str:
     bronze, flights, rejects = (
         sum(row_count(manifest, table.name, period) for period in periods)
         for table in (BRONZE_FLIGHTS, SILVER_FLIGHTS, SILVER_REJECTS)

@@ -29,9 +29,8 @@ def run_query(home: Home, query: str, format_: str | None, output: Path | None) 
         try:
             result = db.sql(query)
             if result is None:
-                raise UserError("That statement returns no rows. The lake is read-only here.")
-            # Gives repeated column names, as a join makes them, a suffix.
-            result.create_view("result")
+                raise UserError("That statement returns no rows, and changes nothing in the lake.")
+            # DuckDB finds the variable by name, and gives any repeated column name a suffix.
             result = db.sql("from result")
             if output:
                 _export(db, result, str(format_), output)
@@ -65,8 +64,7 @@ def _export(
     if format_ == "csv":
         columns = zip(result.columns, result.types, strict=True)
         result = result.project(", ".join(_as_text(name, type_.id) for name, type_ in columns))
-    result.create_view("export")
-    db.execute(f"copy export to {quote(str(file))} ({_COPY_OPTIONS[format_]})")
+    db.execute(f"copy (from result) to {quote(str(file))} ({_COPY_OPTIONS[format_]})")
 
 
 def _as_text(name: str, type_: str) -> str:

@@ -2,14 +2,18 @@
 
 import json
 from collections import Counter, defaultdict
+from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any
 
 from flight_contracts.tables import CHECK_RESULTS, SILVER_FLIGHTS, SILVER_REJECTS
+from flight_delays.checks.freshness import freshness
 from flight_delays.cli.text import command_line, printable, table
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, MonthRecord, Step, read_manifest, row_count
 from flight_delays.lake.reader import fetch_dicts, open_views
 from flight_delays.pipeline import plan
+from flight_delays.pipeline.request import Request
 from flight_delays.settings import Settings, load_settings
 
 _RESULTS = """
@@ -19,22 +23,31 @@ _DETAILS = "select period, check_name, message from check_results where rows_fai
 
 
 def show_status(home: Home, as_json: bool) -> None:
-    months = read_status(home)
+    status = read_status(home)
+    months = status["months"]
     if as_json:
-        print(json.dumps(months, indent=2))
+        print(json.dumps(status, indent=2))
         return
     if not months:
         print(f"No months in {home.root} yet. Load some with: {command_line(home, 'run')}")
         return
+    print(f"{status['freshness']['message']} The model is {status['model']}.\n")
     statuses = ("passed", "warned", "failed", "not_applicable")
     rows = []
     for month in months:
         counts = Counter(check["status"] for check in month["checks"])
-        numbers = [month["flights"], month["rejects"], *(counts[status] for status in statuses)]
+        numbers = [month["flights"], month["rejects"], *(counts[name] for name in statuses)]
         steps = ["-" if state == "missing" else state for state in month["steps"].values()]
-        rows.append([month["period"], *steps, *(f"{number:,}" for number in numbers)])
-    headers = ["month", *STEPS, "flights", "rejects", *statuses[:-1], "n/a"]
-    print(table(headers, rows, right=range(1 + len(STEPS), len(headers))))
+        rows.append(
+            [
+                month["period"],
+                *steps,
+                *(f"{number:,}" for number in numbers),
+                "partial" * month["partial"],
+            ]
+        )
+    headers = ["month", *STEPS, "flights", "rejects", *statuses[:-1], "n/a", ""]
+    print(table(headers, rows, right=range(1 + len(STEPS), len(headers) - 1)))
 
     warned = Counter(
         c["check_name"] for m in months for c in m["checks"] if c["status"] == "warned"
@@ -49,31 +62,39 @@ def show_status(home: Home, as_json: bool) -> None:
             )
 
 
-def read_status(home: Home) -> list[dict[str, Any]]:
+def read_status(home: Home) -> dict[str, Any]:
     manifest, settings = read_manifest(home), load_settings(home)
     checks = defaultdict(list)
-    if manifest["months"]:
+    if manifest["tables"]:
         with open_views(home, manifest, [CHECK_RESULTS]) as db:
             for result in fetch_dicts(db, _RESULTS):
                 checks[result.pop("period")].append(result)
     stale_features = set(plan.stale_features(manifest))
-    return [
+    months = [
         {
             "period": period,
             "steps": _states(month, settings, period in stale_features),
             "flights": row_count(manifest, SILVER_FLIGHTS.name, period),
             "rejects": row_count(manifest, SILVER_REJECTS.name, period),
+            "partial": any(
+                c["check_name"] == "month_complete" and c["rows_failed"] for c in checks[period]
+            ),
             "failure": month.get("failure"),
             "checks": checks[period],
         }
         for period, month in sorted(manifest["months"].items())
+        if month["versions"] or "failure" in month
     ]
+    fresh = freshness(manifest, settings.max_lag_days, datetime.now(UTC).date())
+    return {"freshness": asdict(fresh), "model": plan.model_state(manifest), "months": months}
 
 
 def _states(month: MonthRecord, settings: Settings, features_stale: bool) -> dict[Step, str]:
     """Each step as ok, stale (published, but from older input), failed or missing."""
     published = [step for step in STEPS if step in month["versions"]]
-    stale = plan.stale_steps(MonthRecord(versions=month["versions"]), published, settings)
+    unfailed = month.copy()
+    unfailed.pop("failure", None)
+    stale = plan.steps_to_build(unfailed, Request([], published, settings))
     if stale or features_stale:
         stale.append("features")
     states = dict.fromkeys(STEPS, "missing")

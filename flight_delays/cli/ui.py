@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from collections.abc import Mapping
 
@@ -31,4 +32,6 @@ def serve_ui(home: Home, host: str, port: int, options: Mapping[str, str | None]
     # Its successor, `dg dev`, needs a project folder, which an installed package does not have.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:Function `dev_command` is superseded")
     dagster = ["-m", "dagster", "dev", "-w", str(workspace), "--log-level", "warning"]
+    # A shell's background job ignores SIGINT, and Dagster would then ignore SIGTERM too.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, *dagster, "-h", host, "-p", str(port)])

@@ -37,7 +37,7 @@ where departures > 0
 
 
 def build_features(lake: LakeWriter, staged: Staged) -> list[Finding]:
-    with open_duckdb(lake.home.staging) as db:
+    with open_duckdb(lake.staging) as db:
         _create_inputs(db, lake, staged.period)
         query = feature_query(MODEL)
         guard = check_columns(MODEL, db.sql(query).columns)

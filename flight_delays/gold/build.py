@@ -35,7 +35,7 @@ def build_gold(lake: LakeWriter, silver: Mapping[str, Sequence[Path]], run_dbt: 
     gold = Gold()
     remaining = dict(silver)
     while remaining:
-        attempt = _attempt(lake, remaining, run_dbt, lake.home.staging / f"gold-{len(remaining)}")
+        attempt = _attempt(lake, remaining, run_dbt, lake.staging / f"gold-{len(remaining)}")
         gold.findings |= attempt.findings
         failed = [p for p, found in attempt.findings.items() if any(f.failed for f in found)]
         if not failed:

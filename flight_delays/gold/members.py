@@ -19,6 +19,9 @@ with ends as (
     select 'carrier', carrier_dot_id, carrier_code, null, null, max(flight_date)
     from silver_flights where period = $period group by all
     union all
+    select 'carrier', marketing_carrier_dot_id, marketing_carrier_code, null, null, max(flight_date)
+    from silver_flights where period = $period and marketing_carrier_dot_id is not null group by all
+    union all
     select 'cancellation_code', null, cancellation_code, null, null, max(flight_date)
     from silver_flights where period = $period and cancellation_code is not null group by all
 )

@@ -1,6 +1,7 @@
 """Commits staged files to a Delta table with `deltalake`, without rewriting them."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from uuid import uuid4
@@ -24,6 +25,8 @@ def create_table(folder: Path, table: Table) -> None:
         partition_by=["period"] if table.monthly else None,
         name=table.name,
         description=table.description,
+        # A saved model names the version that it was trained on, however old that gets.
+        configuration={"delta.enableExpiredLogCleanup": "false"},
     )
 
 
@@ -44,6 +47,9 @@ def commit_files(folder: Path, parts: Sequence[Staged]) -> None:
         for file in part.files():
             if rows := pq.read_metadata(file).num_rows:
                 name = Path(part.partition, f"{uuid4()}.parquet")
+                # On disk before any log or manifest names it, in case the power fails.
+                with file.open("rb+") as data:
+                    os.fsync(data.fileno())
                 stat = file.replace(folder / name).stat()
                 actions.append(
                     AddAction(

@@ -29,10 +29,28 @@ class TableRecord(TypedDict):
 class Landed(TypedDict):
     name: str
     sha256: str
-    bytes: int
-    validator: str | None
-    """What the source says of the file (size and time, or ETag), to notice change cheaply."""
+    path: str
+    """Where the month's rows of it are kept, below the home's landing folder."""
+    unknown_columns: list[str]
     landed_at: str
+
+
+class Loaded(Landed):
+    columns: list[str]
+    """The contract's columns that the file has."""
+
+
+class LandingRecord(TypedDict):
+    source: str
+    validator: str | None
+    """What the source says of the files (size and time, or ETag), to notice change cheaply."""
+    files: list[Landed]
+
+
+class BronzeRecord(TypedDict):
+    landing: str
+    """The version of landing at the time. The files can be more than its own, after --append."""
+    files: list[Loaded]
 
 
 class Failure(TypedDict):
@@ -43,15 +61,17 @@ class Failure(TypedDict):
 class MonthRecord(TypedDict):
     versions: dict[Step, str]
     """For each published step, a digest of what it was built from."""
-    archive: NotRequired[Landed]
-    source_columns: NotRequired[list[str]]
-    """The columns that the published bronze month's file had."""
+    landing: NotRequired[LandingRecord]
+    bronze: NotRequired[BronzeRecord]
+    unavailable: NotRequired[str]
+    """Why the source, when last asked, was not expected to have the month."""
     failure: NotRequired[Failure]
     """Why the latest attempt stopped. What was published before it still stands."""
 
 
 class ModelRecord(TypedDict):
     version: str
+    test_from: str | None
     not_trained: str | None
     """Why there is no model of this version."""
 
@@ -61,6 +81,7 @@ class Manifest(TypedDict):
     tables: dict[str, TableRecord]
     months: dict[str, MonthRecord]
     model: NotRequired[ModelRecord]
+    vacuumed_at: NotRequired[float]
 
 
 def read_manifest(home: Home) -> Manifest:

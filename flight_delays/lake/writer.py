@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
@@ -27,6 +28,8 @@ class LakeWriter:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.manifest = read_manifest(home)
+        # A killed run's dbt can outlive it, and must not find its old paths in use again.
+        self.staging = home.staging / uuid4().hex[:8]
 
     def files(self, table: Table, periods: Iterable[str] | None = None) -> list[Path]:
         return published_files(self.home, self.manifest, table, periods)
@@ -51,7 +54,7 @@ class LakeWriter:
 
     def clear_staging(self) -> None:
         shutil.rmtree(self.home.staging, ignore_errors=True)
-        self.home.staging.mkdir(exist_ok=True)
+        self.staging.mkdir(parents=True)
 
 
 @contextmanager

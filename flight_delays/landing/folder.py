@@ -1,48 +1,81 @@
-"""Archives on disk: a folder of them, or one."""
+"""Flight files on disk: a folder of them, or one."""
 
-import shutil
+import logging
+from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
+from flight_contracts.contract import BtsTable
+from flight_delays.digest import digest
 from flight_delays.errors import CheckError, UserError
-from flight_delays.landing.sources import ARCHIVE_NAME, Fetched, archive_names, named_period
+from flight_delays.home import Home
+from flight_delays.landing.sources import ARCHIVE_NAME, Fetched, named_period, named_table
+from flight_delays.landing.survey import stamp, survey
+
+log = logging.getLogger(__name__)
+
+_WANTED = (
+    "A flight file is a CSV, plain or in a zip or gzip, whose header names BTS's columns "
+    "(such as FlightDate, Origin and Dest)."
+)
 
 
 class FolderSource:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, home: Home, path: Path, table: BtsTable) -> None:
+        self.location = str(path)
+        self.refused: list[str] = []
+        self.skipped: list[str] = []
+        self._home, self._path, self._table = home, path, table
 
     @cached_property
     def _files(self) -> dict[str, list[Path]]:
-        if not self.path.exists():
-            raise UserError(f"The source {self.path} does not exist. Name a folder or a URL.")
-        files: dict[str, list[Path]] = {}
-        for file in sorted(self.path.iterdir()) if self.path.is_dir() else [self.path]:
-            if name := ARCHIVE_NAME.fullmatch(file.name):
-                files.setdefault(named_period(name), []).append(file)
-        return files
+        """For a month that is here in both of BTS's tables, the files of the chosen one."""
+        if not self._path.exists():
+            raise UserError(f"The source {self._path} does not exist. Name a folder, file or URL.")
+        found: dict[str, dict[BtsTable, list[Path]]] = defaultdict(lambda: defaultdict(list))
+        for file in self._candidates():
+            for period, table in dict.fromkeys(self._months(file)):
+                found[period][table].append(file)
+        return {
+            p: tables.get(self._table) or next(iter(tables.values())) for p, tables in found.items()
+        }
+
+    def _candidates(self) -> list[Path]:
+        if not self._path.is_dir():
+            return [self._path]
+        # Hidden files, Office's lock files and browsers' unfinished downloads.
+        return [
+            file
+            for file in sorted(self._path.iterdir())
+            if not file.name.startswith((".", "~$")) and file.suffix not in (".part", ".crdownload")
+        ]
+
+    def _months(self, file: Path) -> list[tuple[str, BtsTable]]:
+        if name := ARCHIVE_NAME.fullmatch(file.name):
+            return [(named_period(name), named_table(name))]
+        try:
+            months = survey(self._home, file) if file.is_file() else []
+        except CheckError as error:
+            self.refused.append(str(error))
+            return []
+        if not months:
+            self.skipped.append(file.name)
+        return months
 
     def periods(self) -> list[str]:
         if not self._files:
-            raise UserError(
-                f"{self.path} holds no BTS archive. Archives keep BTS's names, such as "
-                f"{archive_names('2024-01')[0]}."
-            )
+            raise UserError(" ".join(self.refused) or f"{self._path} holds no flights. {_WANTED}")
         return sorted(self._files)
 
     def validator(self, period: str) -> str | None:
-        stats = [(file, file.stat()) for file in self._files.get(period, [])]
-        marks = [f"{file} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}" for file, s in stats]
-        return "; ".join(marks) or None
+        files = self._files.get(period)
+        return digest(*map(stamp, files)) if files else None
 
-    def fetch(self, period: str, target: Path) -> Fetched:
-        files = self._files.get(period, [])
-        if not files:
-            message = f"{self.path} has no archive for {period}. Add {archive_names(period)[0]}."
-            raise CheckError("archive_fetched", message)
-        if len(files) > 1:
-            names = " and ".join(file.name for file in files)
-            raise CheckError("archive_fetched", f"{names} are both for {period}. Keep one.")
-        validator = self.validator(period)
-        shutil.copyfile(files[0], target)
-        return Fetched(files[0].name, validator)
+    def fetch(self, period: str) -> Fetched:
+        if period not in self._files:
+            message = f"{self._path} has no flights of {period}."
+            raise CheckError("archive_fetched", " ".join([message, *self.refused]))
+        return Fetched(self._files[period], self.validator(period))
+
+    def close(self) -> None:
+        pass

@@ -50,6 +50,11 @@ class Model:
 
 
 def fit(names: Sequence[str], train: Sample, stopping: Sample, calibration: Sample) -> Model:
+    """The calibration days give the curve its shape, and all the days together give its level.
+
+    A few weeks are calm or stormy by chance and by season, and their late rate would be carried
+    into every later prediction.
+    """
     data = lightgbm.Dataset(train.features, train.labels, feature_name=list(names))
     booster = lightgbm.train(
         dict(PARAMETERS),
@@ -59,5 +64,8 @@ def fit(names: Sequence[str], train: Sample, stopping: Sample, calibration: Samp
         callbacks=[lightgbm.early_stopping(PATIENCE_ROUNDS, verbose=False)],
     )
     curve = IsotonicRegression(y_min=_FLOOR, y_max=1 - _FLOOR)
-    curve.fit(booster.predict(calibration.features), calibration.labels.astype(float))
+    usual = np.concatenate([s.labels for s in (train, stopping, calibration)]).mean(dtype=float)
+    late, here = calibration.labels.astype(float), calibration.labels.mean(dtype=float)
+    weights = np.where(late, usual / here, (1 - usual) / (1 - here))
+    curve.fit(booster.predict(calibration.features), late, sample_weight=weights)
     return Model(booster, curve.X_thresholds_.tolist(), curve.y_thresholds_.tolist())

@@ -38,9 +38,14 @@ def train_model(lake: LakeWriter, test_from: str | None, version: str) -> list[S
     spans = {name: [day for day in days if splits[day] == name] for name in SPLITS}
     totals = {name: _total(name, [days[day] for day in spans[name]]) for name in _MIN_ROWS}
 
-    log.info("Training on %s flights up to %s.", f"{totals['train'].rows:,}", spans["train"][-1])
+    trained = f"{totals['train'].rows:,} flights up to {spans['train'][-1]}"
+    log.info("Training on %s. The test period starts on %s.", trained, spans["test"][0])
     sizes = {name: totals[name].rows for name in _FITTED}
-    model = fit(INPUTS, *read_samples(lake, splits, sizes).values())
+    samples = read_samples(lake, splits, sizes)
+    if len({day.month for day in spans["train"]}) < 12:
+        # With part of a year, trees would take every unseen month for the last one seen.
+        samples["train"].features[:, INPUTS.index("month_of_year")] = 0
+    model = fit(INPUTS, *samples.values())
 
     usual_rate = totals["train"].late / totals["train"].rows
     parts, tested = _predict(lake, model, splits, usual_rate, version)
@@ -55,7 +60,7 @@ def train_model(lake: LakeWriter, test_from: str | None, version: str) -> list[S
             "scores": scores,
         },
     )
-    return [*parts, Staged(lake.home.staging, MODEL_SCORES).write_rows(scores)]
+    return [*parts, Staged(lake.staging, MODEL_SCORES).write_rows(scores)]
 
 
 def _total(split: str, days: list[Day]) -> Day:
@@ -80,7 +85,7 @@ def _predict(
         return rows.append_column("probability", pa.array(probability, pa.float64()))
 
     parts = {
-        period: Staged(lake.home.staging, PREDICTIONS, period).write_rows([])
+        period: Staged(lake.staging, PREDICTIONS, period).write_rows([])
         for period in periods_at(lake.manifest, "features")
     }
     tested = []

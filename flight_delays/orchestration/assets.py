@@ -10,11 +10,19 @@ import dagster as dg
 from pydantic import Field
 
 from flight_delays.lake.manifest import STEPS
+from flight_delays.lake.vacuum import vacuum_daily
 from flight_delays.orchestration import events
 from flight_delays.orchestration.dbt import run_dbt
 from flight_delays.orchestration.resources import Lakehouse, lazy_engine
-from flight_delays.orchestration.specs import MODEL_ASSETS, STEP_ASSETS, asset_specs, check_specs
+from flight_delays.orchestration.specs import (
+    FRESHNESS,
+    MODEL_ASSETS,
+    STEP_ASSETS,
+    asset_specs,
+    check_specs,
+)
 from flight_delays.periods import parse_period
+from flight_delays.pipeline.inputs import Reload
 from flight_delays.pipeline.model import refresh_model
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.run import run_months
@@ -25,6 +33,11 @@ FAILED_MONTHS = "failed_months"
 
 class RunOptions(dg.Config):
     force: bool = Field(False, description="Build again what is already up to date.")
+    reload: Reload = Field(
+        "guard",
+        description="guard refuses a reload that loses flights; append adds the files to the "
+        "month; replace discards what it has.",
+    )
     months: list[str] | None = Field(
         None, description="Months as YYYY-MM, for a run with no partitions. They may have gaps."
     )
@@ -43,14 +56,15 @@ def build_assets() -> dg.AssetsDefinition:
 def _bring_up_to_date(
     context: dg.AssetExecutionContext, config: RunOptions, lakehouse: Lakehouse
 ) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
-    keys = {*context.selected_asset_keys, *(c.asset_key for c in context.selected_asset_check_keys)}
+    checked = {check.asset_key for check in context.selected_asset_check_keys if check != FRESHNESS}
+    keys = {*context.selected_asset_keys, *checked}
     selected = {key.path[-1] for key in keys}
     steps = [step for step in STEPS if selected & set(STEP_ASSETS[step])]
     failures = []
-    with lakehouse.open() as (lake, settings):
+    with lakehouse.open(context.instance, context.run.run_id) as (lake, settings):
         given = context.partition_keys if steps and config.months is None else config.months
         periods = sorted({parse_period(period) for period in given or []})
-        request = Request(periods, steps, settings, context.run.run_id, config.force)
+        request = Request(periods, steps, settings, context.run.run_id, config.force, config.reload)
         with lazy_engine(settings) as get_engine:
             for outcome in run_months(lake, request, get_engine, run_dbt):
                 yield from events.month_events(context.instance, lake, outcome)
@@ -61,6 +75,9 @@ def _bring_up_to_date(
                 context.log.warning(f"No model was trained: {reason}")
             else:
                 yield from events.model_events(lake)
+        if FRESHNESS in context.selected_asset_check_keys:
+            yield events.freshness_event(context.instance, lake, settings)
+        vacuum_daily(lake, settings.retention_days)
     if failures:
         description = "\n".join(["These months failed, and the others went on:", *failures])
         raise dg.Failure(description, {FAILED_MONTHS: len(failures)}, allow_retries=False)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 import dagster as dg
@@ -12,20 +13,25 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
 )
 
 from flight_contracts.tables import BRONZE_FLIGHTS, TABLES
+from flight_delays.checks.freshness import freshness
 from flight_delays.checks.store import Result, read_results
 from flight_delays.lake.manifest import row_count
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.models.scorecard import read_scores
-from flight_delays.orchestration.specs import ARCHIVE, MODEL_ASSETS, STEP_ASSETS
+from flight_delays.orchestration.specs import ARCHIVE, FRESHNESS, MODEL_ASSETS, STEP_ASSETS
 from flight_delays.pipeline.request import Outcome
+from flight_delays.settings import Settings
 
 
 def _metadata(lake: LakeWriter, asset: str, period: str | None = None) -> dict[str, Any]:
     manifest = lake.manifest
     if asset == ARCHIVE and period:
-        archive = manifest["months"][period]["archive"]
-        metadata = {**archive, "dagster/uri": str(lake.home.archive(period, archive["sha256"]))}
-        del metadata["validator"]
+        landing = manifest["months"][period]["landing"]
+        metadata: dict[str, Any] = {
+            "source": landing["source"],
+            "files": dg.MetadataValue.json(landing["files"]),
+            "dagster/uri": str(lake.home.landing / period),
+        }
         # An archive's rows are counted when bronze reads it.
         if rows := row_count(manifest, BRONZE_FLIGHTS.name, period):
             metadata["dagster/partition_row_count"] = rows
@@ -71,9 +77,24 @@ def model_events(lake: LakeWriter) -> Iterator[dg.AssetMaterialization]:
         yield dg.AssetMaterialization(table, metadata=_metadata(lake, table))
 
 
-def _latest_materialization(instance: dg.DagsterInstance, asset: str, period: str) -> Target | None:
+def freshness_event(
+    instance: dg.DagsterInstance, lake: LakeWriter, settings: Settings
+) -> dg.AssetCheckEvaluation:
+    found = freshness(lake.manifest, settings.max_lag_days, datetime.now(UTC).date())
+    return dg.AssetCheckEvaluation(
+        asset_key=FRESHNESS.asset_key,
+        check_name=FRESHNESS.name,
+        passed=not found.overdue,
+        description=found.message,
+        target_materialization_data=_latest_materialization(instance, FRESHNESS.asset_key.path[0]),
+    )
+
+
+def _latest_materialization(
+    instance: dg.DagsterInstance, asset: str, period: str | None = None
+) -> Target | None:
     """The UI shows a month's check as missing unless the result names what it was run on."""
-    month = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[period])
+    month = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[period] if period else None)
     for record in instance.fetch_materializations(month, limit=1).records:
         return Target(
             storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp

@@ -1,34 +1,28 @@
 """Runs the assets for the command line, in the instance that the UI shows."""
 
-from collections.abc import Sequence
-
 import dagster as dg
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
-from flight_delays.lake.manifest import Step
 from flight_delays.orchestration.assets import FAILED_MONTHS, OP_NAME, build_assets
 from flight_delays.orchestration.instance import prepare_instance
 from flight_delays.orchestration.resources import Lakehouse
 from flight_delays.orchestration.specs import MODEL_ASSETS, STEP_ASSETS
 from flight_delays.periods import describe
-from flight_delays.settings import Settings
+from flight_delays.pipeline.request import Request
 
 
-def launch(
-    home: Home,
-    settings: Settings,
-    periods: Sequence[str],
-    steps: Sequence[Step],
-    model: bool,
-    force: bool,
-) -> None:
+def launch(home: Home, request: Request, model: bool) -> None:
     """A month that fails is recorded in the lake, and raises nothing here."""
-    selection = [asset for step in steps for asset in STEP_ASSETS[step]]
-    ops = {OP_NAME: {"config": {"months": list(periods), "force": force}}}
+    settings, periods = request.settings, list(request.periods)
+    selection = [asset for step in request.steps for asset in STEP_ASSETS[step]]
+    ops = {
+        OP_NAME: {"config": {"months": periods, "force": request.force, "reload": request.reload}}
+    }
     lakehouse = Lakehouse(
         home=str(home.root),
         source=settings.source,
+        table=settings.table,
         engine=settings.engine,
         test_from=settings.test_from,
     )
@@ -44,6 +38,8 @@ def launch(
         )
     for event in result.get_step_failure_events():
         data = event.step_failure_data
+        if data.error_source and data.error_source.name == "INTERRUPT":
+            break
         if not data.user_failure_data:
             raise RuntimeError(data.error.to_string() if data.error else event.message)
         if FAILED_MONTHS not in data.user_failure_data.metadata:

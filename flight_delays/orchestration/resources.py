@@ -14,6 +14,7 @@ from flight_delays.engines.embedded import open_embedded
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.writer import LakeWriter, open_writer
+from flight_delays.orchestration.liveness import alive, reap_dead_runs
 from flight_delays.settings import Settings, load_settings
 
 
@@ -22,19 +23,28 @@ class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
 
     home: str
     source: str | None = None
+    table: str | None = None
     engine: str | None = None
     test_from: str | None = None
 
+    def place(self) -> Home:
+        return Home.find(self.home)
+
+    def settings(self) -> Settings:
+        options = {name: getattr(self, name) for name in ("source", "table", "engine", "test_from")}
+        return load_settings(self.place(), **options)
+
     @contextmanager
-    def open(self) -> Iterator[tuple[LakeWriter, Settings]]:
+    def open(
+        self, instance: dg.DagsterInstance, run_id: str
+    ) -> Iterator[tuple[LakeWriter, Settings]]:
         """Takes the lake's lock. A user's own mistake fails the run with just its message."""
-        home = Home.find(self.home)
+        home = self.place()
         try:
-            settings = load_settings(
-                home, source=self.source, engine=self.engine, test_from=self.test_from
-            )
-            with open_writer(home) as lake:
-                yield lake, settings
+            with alive(home, run_id):
+                reap_dead_runs(instance, home)
+                with open_writer(home) as lake:
+                    yield lake, self.settings()
         except (UserError, OSError) as error:
             raise dg.Failure(str(error), allow_retries=False) from None
 

@@ -19,6 +19,8 @@ MONTHS = dg.MonthlyPartitionsDefinition(start_date=FIRST_PERIOD, fmt="%Y-%m")
 ARCHIVE = "flight_archive"
 MODEL_ASSETS = ("model_day_ahead", tables.PREDICTIONS.name, tables.MODEL_SCORES.name)
 
+FRESHNESS = dg.AssetCheckKey(dg.AssetKey(tables.FACT_FLIGHT.name), "newest_month_on_time")
+
 # Each step's assets. Its checks are shown on the first.
 STEP_ASSETS: dict[Step, tuple[str, ...]] = {
     "landing": (ARCHIVE,),
@@ -70,7 +72,7 @@ def _dbt_specs() -> list[dg.AssetSpec]:
 def _monthly_specs() -> list[dg.AssetSpec]:
     archive = dg.AssetSpec(
         ARCHIVE,
-        description="The month's zip from BTS, a mirror or a folder: verified, kept by checksum.",
+        description="The month's files from BTS, a mirror or a folder: verified, kept by checksum.",
         group_name="landing",
         kinds={"python", "csv"},
         metadata=_column_schema(
@@ -118,7 +120,7 @@ def asset_specs() -> list[dg.AssetSpec]:
 
 def check_specs() -> list[dg.AssetCheckSpec]:
     with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
-        return [
+        monthly = [
             dg.AssetCheckSpec(
                 check.name,
                 asset=STEP_ASSETS[check.step][0],
@@ -128,3 +130,8 @@ def check_specs() -> list[dg.AssetCheckSpec]:
             )
             for check in CHECKS.values()
         ]
+    description = "The month after the newest in gold is not overdue (`max_lag_days`)."
+    return [
+        *monthly,
+        dg.AssetCheckSpec(FRESHNESS.name, asset=FRESHNESS.asset_key, description=description),
+    ]

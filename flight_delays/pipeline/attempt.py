@@ -9,9 +9,9 @@ from pathlib import Path
 from flight_contracts.types import Table
 from flight_delays.checks.results import Finding
 from flight_delays.checks.store import as_result, stage_results
-from flight_delays.errors import CheckError, UserError
+from flight_delays.errors import CheckError, Unavailable, UserError, disk_advice
 from flight_delays.lake.manifest import Failure, Step
-from flight_delays.lake.staging import Staged
+from flight_delays.lake.staging import Staged, count_rows
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.pipeline.plan import TABLE_STEPS, month_record
 from flight_delays.settings import Thresholds
@@ -26,14 +26,20 @@ class Attempt:
         self.record = deepcopy(month_record(lake.manifest, period))
         """The month's record as it will be if every step passes."""
         self.failure: Failure | None = None
+        self.unavailable: str | None = None
         self.findings: dict[Step, list[Finding]] = {}
         self._thresholds = thresholds
         self._parts: dict[str, Staged] = {}
 
+    @property
+    def stopped(self) -> bool:
+        return bool(self.failure or self.unavailable)
+
+    def rows(self, table: Table) -> int:
+        return 0 if self.stopped else count_rows(self.files(table))
+
     def stage(self, table: Table) -> Staged:
-        return self._parts.setdefault(
-            table.name, Staged(self.lake.home.staging, table, self.period)
-        )
+        return self._parts.setdefault(table.name, Staged(self.lake.staging, table, self.period))
 
     def files(self, table: Table) -> list[Path]:
         """The month's rows: those staged in this attempt, or else the published ones."""
@@ -42,16 +48,23 @@ class Attempt:
 
     @contextmanager
     def step(self, step: Step) -> Iterator[None]:
-        """Runs a step. Whatever goes wrong in it fails this month, and no other."""
+        """Runs a step. Whatever goes wrong fails this month alone, unless the disk is full."""
         self.findings[step] = []
         try:
             yield
+        except Unavailable as reason:
+            self.unavailable = str(reason)
+            log.info("%s  is not available. %s", self.period, reason)
         except CheckError as error:
             self.judge(step, [Finding(error.check, 1, 1, note=str(error))])
-        except (UserError, OSError) as error:
-            self._fail(step, str(error))
         except Exception as error:
-            self._fail(step, f"{type(error).__name__}: {error}", unexpected=True)
+            self.fail_with(step, error)
+
+    def fail_with(self, step: Step, error: Exception) -> None:
+        if advice := disk_advice(str(error)):
+            raise UserError(advice) from None
+        expected = isinstance(error, UserError | OSError)
+        self._fail(step, str(error) if expected else repr(error), unexpected=not expected)
 
     def judge(self, step: Step, findings: Iterable[Finding]) -> None:
         self.findings[step] = list(findings)
@@ -72,10 +85,15 @@ class Attempt:
         if not self.findings:
             return []
         record = self.record
+        record.pop("unavailable", None)
+        if self.unavailable:
+            self.lake.manifest["months"][self.period] = record | {"unavailable": self.unavailable}
+            return []
         if self.failure:
             record = deepcopy(month_record(self.lake.manifest, self.period))
-            if "archive" in self.record:
-                record["archive"] = self.record["archive"]
+            record.pop("unavailable", None)
+            if "landing" in self.record:
+                record["landing"] = self.record["landing"]
                 record["versions"]["landing"] = self.record["versions"]["landing"]
             record["failure"] = self.failure
         elif "failure" in record and record["failure"]["step"] in self.findings:
@@ -90,5 +108,5 @@ class Attempt:
     def stands(self, step: Step) -> bool:
         """Whether the step is published for this month, given how the attempt ended."""
         if not self.failure:
-            return True
+            return not self.unavailable
         return step == "landing" and self.failure["step"] in TABLE_STEPS

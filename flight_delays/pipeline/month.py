@@ -5,53 +5,50 @@ from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
+from flight_contracts.contract import table_of
 from flight_contracts.tables import BRONZE_FLIGHTS, SILVER_FLIGHTS, SILVER_REJECTS
 from flight_delays.bronze.load import load_bronze
+from flight_delays.checks.results import Finding
+from flight_delays.digest import digest
 from flight_delays.engines.base import Engine
 from flight_delays.errors import UserError
-from flight_delays.lake.manifest import Step
-from flight_delays.landing.archive import unpack
-from flight_delays.landing.land import land
-from flight_delays.landing.sources import Source
+from flight_delays.lake.manifest import BronzeRecord, LandingRecord, Step
+from flight_delays.landing.survey import scratch_folder
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.attempt import Attempt
+from flight_delays.pipeline.fetching import Fetcher
+from flight_delays.pipeline.inputs import bronze_inputs, checksums
 from flight_delays.pipeline.request import Request
-from flight_delays.silver.build import build_silver
+from flight_delays.silver.build import build_silver, to_silver
+from flight_delays.silver.losses import check_losses
 
 log = logging.getLogger(__name__)
 
 
 def stage_month(
-    month: Attempt, request: Request, source: Source, get_engine: Callable[[], Engine]
+    month: Attempt, request: Request, fetcher: Fetcher, get_engine: Callable[[], Engine]
 ) -> list[Step]:
     """Returns the steps, of bronze, silver and gold, that the month was found to need."""
+    has_news = fetcher.has_news(month.period)
     started = perf_counter()
-    home = month.lake.home
-    csv = home.staging / f"{month.period}.csv"
-    try:
-        if "landing" in request.steps and (
-            request.force or plan.needs_landing(home, month.record, month.period, source)
-        ):
+    with scratch_folder(month.lake.staging) as scratch:
+        if has_news:
             with month.step("landing"):
-                _land(month, source, csv)
-        if month.failure:
+                _land(month, fetcher, scratch)
+        if month.stopped:
             return []
-        steps = [step for step in plan.TABLE_STEPS if step in request.steps]
-        if not request.force:
-            steps = plan.stale_steps(month.record, steps, request.settings)
+        steps = plan.steps_to_build(month.record, request)
         if "bronze" in steps:
             engine = get_engine()
             with month.step("bronze"):
                 begin(month, "bronze", request)
-                _bronze(month, engine, csv)
-    finally:
-        csv.unlink(missing_ok=True)
-    if "silver" in steps and not month.failure:
+                _bronze(month, request, engine, scratch)
+    if "silver" in steps and not month.stopped:
         engine = get_engine()
         with month.step("silver"):
             begin(month, "silver", request)
-            _silver(month, engine)
-    if month.findings and not month.failure:
+            _silver(month, request, engine)
+    if month.findings and not month.stopped:
         done = ", ".join(month.findings)
         log.info("%s  %s checked in %.1f s", month.period, done, perf_counter() - started)
     return steps
@@ -61,29 +58,48 @@ def begin(month: Attempt, step: Step, request: Request) -> None:
     """Records what the step is about to be built from."""
     if plan.upstream(step) not in month.record["versions"]:
         raise UserError(f"{month.period} has no {plan.upstream(step)} yet. Materialise that first.")
-    month.record["versions"][step] = plan.step_version(step, month.record, request.settings)
+    month.record["versions"][step] = plan.step_version(step, month.record, request)
 
 
-def _land(month: Attempt, source: Source, csv: Path) -> None:
-    landed, findings = land(month.lake.home, source, month.period, csv)
-    known = month.record.get("archive")
-    if known and known["sha256"] == landed["sha256"]:
-        landed["landed_at"], landed["name"] = known["landed_at"], known["name"]
-    month.record["archive"] = landed
-    month.record["versions"]["landing"] = landed["sha256"]
+def _land(month: Attempt, fetcher: Fetcher, scratch: Path) -> None:
+    fetched = fetcher.result(month.period)
+    files, findings = fetcher.lander.land(month.period, fetched, scratch)
+    # The same bytes keep their first name and time, so that loading them again changes no row.
+    known = {file["sha256"]: file for file in bronze_inputs(month.record, "append")}
+    for file in files:
+        first = known.get(file["sha256"], file)
+        file["name"], file["landed_at"] = first["name"], first["landed_at"]
+    month.record["landing"] = LandingRecord(
+        source=fetcher.source.location, validator=fetched.validator, files=files
+    )
+    month.record["versions"]["landing"] = digest(checksums(files))
     month.judge("landing", findings)
 
 
-def _bronze(month: Attempt, engine: Engine, csv: Path) -> None:
-    archive = month.record["archive"]
-    if not csv.exists():
-        unpack(month.lake.home.archive(month.period, archive["sha256"]), archive["name"], csv)
-    present, findings = load_bronze(engine, csv, archive, month.stage(BRONZE_FLIGHTS))
-    month.record["source_columns"] = present
+def _bronze(month: Attempt, request: Request, engine: Engine, scratch: Path) -> None:
+    files, landing = bronze_inputs(month.record, request.reload), month.lake.home.landing
+    loaded, findings = load_bronze(engine, files, landing, scratch, month.stage(BRONZE_FLIGHTS))
+    month.record["bronze"] = BronzeRecord(landing=month.record["versions"]["landing"], files=loaded)
     month.judge("bronze", findings)
 
 
-def _silver(month: Attempt, engine: Engine) -> None:
-    bronze, present = month.files(BRONZE_FLIGHTS), month.record["source_columns"]
+def _silver(month: Attempt, request: Request, engine: Engine) -> None:
+    bronze, files = engine.read(month.files(BRONZE_FLIGHTS)), month.record["bronze"]["files"]
     flights, rejects = month.stage(SILVER_FLIGHTS), month.stage(SILVER_REJECTS)
-    month.judge("silver", build_silver(engine, bronze, present, flights, rejects))
+    findings = build_silver(engine, bronze, files, flights, rejects)
+    month.judge("silver", [*findings, _losses(month, request, engine)])
+
+
+def _losses(month: Attempt, request: Request, engine: Engine) -> Finding:
+    lake, period = month.lake, month.period
+    was, now = plan.month_record(lake.manifest, period).get("bronze"), month.record["bronze"]
+    if not was or request.reload == "replace" or checksums(was["files"]) == checksums(now["files"]):
+        return Finding("no_silent_loss", 0)
+    if published := lake.files(SILVER_FLIGHTS, [period]):
+        old = engine.read(published)
+    else:
+        bronze = engine.read(lake.files(BRONZE_FLIGHTS, [period]))
+        old = to_silver(engine, bronze, was["files"], period).where("reason is null")
+    tables = table_of(was["files"][0]["columns"]), table_of(now["files"][0]["columns"])
+    new = engine.read(month.files(SILVER_FLIGHTS))
+    return check_losses(old, new, tables, request.settings.checks.max_lost_share)

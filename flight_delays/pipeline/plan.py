@@ -5,8 +5,10 @@ stale when that digest would now come out differently.
 """
 
 from collections.abc import Collection
+from itertools import dropwhile
 
 from flight_contracts.contract import SPLIT
+from flight_contracts.tables import MODEL_SCORES
 from flight_delays.digest import digest
 from flight_delays.features.query import feature_query
 from flight_delays.gold.project import project_version
@@ -14,8 +16,9 @@ from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, Manifest, MonthRecord, Step, periods_at
 from flight_delays.landing.sources import Source
 from flight_delays.models import recipe
+from flight_delays.pipeline.inputs import bronze_inputs, checksums
+from flight_delays.pipeline.request import Request
 from flight_delays.reference.lookup import reference_version
-from flight_delays.settings import Settings
 
 # Raise a step's number when its Python code starts to give other rows. Lakes then rebuild it.
 _REVISIONS = {"bronze": 1, "silver": 1, "gold": 1, "features": 1, "model": 1}
@@ -32,36 +35,38 @@ def upstream(step: Step) -> Step:
     return STEPS[STEPS.index(step) - 1]
 
 
-def step_version(step: Step, month: MonthRecord, settings: Settings) -> str:
+def step_version(step: Step, month: MonthRecord, request: Request) -> str:
     """The version that bronze, silver or gold would have if it were built now."""
-    recipes = {
-        "bronze": (),
-        "silver": (reference_version(), settings.checks.model_dump()),
-        "gold": (project_version(),),
-    }
-    return digest(month["versions"].get(upstream(step)), _REVISIONS[step], *recipes[step])
+    if step == "bronze":
+        return digest(checksums(bronze_inputs(month, request.reload)), _REVISIONS[step])
+    checks = request.settings.checks.model_dump()
+    parts = (reference_version(), checks) if step == "silver" else project_version()
+    return digest(month["versions"].get(upstream(step)), _REVISIONS[step], parts)
 
 
 def needs_landing(home: Home, month: MonthRecord, period: str, source: Source) -> bool:
-    archive = month.get("archive")
+    landing = month.get("landing")
     return (
-        archive is None
+        landing is None
         or _failed_at(month, ["landing"])
-        or not home.archive(period, archive["sha256"]).exists()
-        or archive["validator"] is None
-        or archive["validator"] != source.validator(period)
+        or not all((home.landing / file["path"]).exists() for file in landing["files"])
+        or landing["validator"] is None
+        or landing["validator"] != source.validator(period)
     )
 
 
-def stale_steps(month: MonthRecord, steps: Collection[Step], settings: Settings) -> list[Step]:
-    """Which of bronze, silver and gold to build: the first stale one, and those after it."""
-    chosen = [step for step in TABLE_STEPS if step in steps]
-    if _failed_at(month, chosen):
-        return chosen
-    for place, step in enumerate(chosen):
-        if month["versions"].get(step) != step_version(step, month, settings):
-            return chosen[place:]
-    return []
+def steps_to_build(month: MonthRecord, request: Request) -> list[Step]:
+    """Of bronze, silver and gold as requested: the first that is stale, and those after it."""
+    steps = [step for step in TABLE_STEPS if step in request.steps]
+    if not request.force and not _failed_at(month, steps):
+        versions = month["versions"]
+        steps = list(dropwhile(lambda s: versions.get(s) == step_version(s, month, request), steps))
+    # New bronze never replaces old without silver, which guards against loss and must add up to it.
+    if "bronze" in steps and "silver" not in steps and "bronze" in month:
+        published = checksums(month["bronze"]["files"])
+        if published != checksums(bronze_inputs(month, request.reload)):
+            steps.insert(1, "silver")
+    return steps
 
 
 def feature_versions(manifest: Manifest) -> dict[str, str]:
@@ -83,18 +88,27 @@ def stale_features(manifest: Manifest) -> list[str]:
     ]
 
 
-def model_version(manifest: Manifest, settings: Settings) -> str:
+def model_version(manifest: Manifest, test_from: str | None) -> str:
     months = manifest["months"]
     features = [
         months[period]["versions"]["features"] for period in periods_at(manifest, "features")
     ]
     training = (recipe.PARAMETERS, recipe.MAX_ROUNDS, recipe.PATIENCE_ROUNDS, SPLIT)
-    return digest(_REVISIONS["model"], features, settings.test_from, training)
+    return digest(_REVISIONS["model"], features, test_from, training)
 
 
-def model_is_stale(manifest: Manifest, settings: Settings) -> bool:
+def model_is_stale(manifest: Manifest, test_from: str | None) -> bool:
     model = manifest.get("model")
-    return model is None or model["version"] != model_version(manifest, settings)
+    return model is None or model["version"] != model_version(manifest, test_from)
+
+
+def model_state(manifest: Manifest) -> str:
+    """ok, stale (the months have changed since it was trained) or missing."""
+    model = manifest.get("model")
+    if model is None or MODEL_SCORES.name not in manifest["tables"]:
+        return "missing"
+    behind = stale_features(manifest) or model_is_stale(manifest, model["test_from"])
+    return "stale" if behind or model["not_trained"] else "ok"
 
 
 def _failed_at(month: MonthRecord, steps: Collection[Step]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from flight_delays.lake.manifest import Failure, Step
+from flight_delays.pipeline.inputs import Reload
 from flight_delays.settings import Settings
 
 
@@ -12,8 +13,9 @@ class Request:
     periods: Sequence[str]
     steps: Sequence[Step]
     settings: Settings
-    run_id: str
+    run_id: str = ""
     force: bool = False
+    reload: Reload = "guard"
 
 
 @dataclass(frozen=True)

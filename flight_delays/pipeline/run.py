@@ -1,8 +1,10 @@
 """Takes months through the requested steps in batches: stage, check, then publish."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from time import perf_counter
 
 from flight_contracts.tables import (
@@ -15,20 +17,22 @@ from flight_delays.engines.base import Engine
 from flight_delays.errors import UserError
 from flight_delays.features.build import build_features
 from flight_delays.gold.build import RunDbt, build_gold
-from flight_delays.lake.manifest import Step
+from flight_delays.lake.manifest import STEPS, Step
 from flight_delays.lake.staging import Staged
 from flight_delays.lake.writer import LakeWriter
-from flight_delays.landing.locate import open_source
 from flight_delays.periods import describe
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.attempt import Attempt
+from flight_delays.pipeline.fetching import open_fetcher
 from flight_delays.pipeline.month import begin, stage_month
 from flight_delays.pipeline.request import Outcome, Request
 
 log = logging.getLogger(__name__)
 
 # A batch pays once for dbt and for each table's commit, and is the most that a crash can undo.
-BATCH_MONTHS = 12
+# It ends at about a year of national months, or at five years of small ones.
+BATCH_ROWS = 6_000_000
+BATCH_MONTHS = 60
 # One month plans and unzips while the other keeps the engine busy.
 MONTHS_AT_ONCE = 2
 
@@ -39,15 +43,19 @@ def run_months(
     lake: LakeWriter, request: Request, get_engine: Callable[[], Engine], run_dbt: RunDbt
 ) -> Iterator[Outcome]:
     """Yields each month as it is published or fails, and again when its features are."""
-    failed = set()
-    if steps := [step for step in request.steps if step != "features"]:
-        for periods in _batches(request.periods):
-            months = [Attempt(lake, period, request.settings.checks) for period in periods]
-            _load(lake, months, request, get_engine, run_dbt)
-            failed |= {month.period for month in months if month.failure}
-            yield from (_outcome(month, steps) for month in months)
+    stopped = set()
+    steps = [step for step in request.steps if step != "features"]
+    if steps and request.periods:
+        waiting = deque(request.periods)
+        with ThreadPoolExecutor(MONTHS_AT_ONCE) as pool, open_fetcher(lake, request) as fetcher:
+            stage = partial(stage_month, request=request, fetcher=fetcher, get_engine=get_engine)
+            while waiting:
+                needs = _stage_batch(lake, request, waiting, partial(pool.submit, stage))
+                _publish_batch(lake, needs, request, get_engine, run_dbt)
+                stopped |= {month.period for month in needs if month.stopped}
+                yield from (_outcome(month, steps) for month in needs)
     if "features" in request.steps:
-        yield from _refresh_features(lake, request, failed)
+        yield from _refresh_features(lake, request, stopped)
 
 
 def _batches(periods: Sequence[str]) -> Iterator[Sequence[str]]:
@@ -55,28 +63,46 @@ def _batches(periods: Sequence[str]) -> Iterator[Sequence[str]]:
 
 
 def _outcome(month: Attempt, steps: Sequence[Step]) -> Outcome:
-    published = [step for step in steps if month.stands(step)]
-    return Outcome(month.period, published, list(month.findings), month.failure)
+    attempted = [] if month.unavailable else list(month.findings)
+    published = [step for step in STEPS if step in (*steps, *attempted) and month.stands(step)]
+    return Outcome(month.period, published, attempted, month.failure)
 
 
-def _load(
+def _stage_batch(
     lake: LakeWriter,
-    months: Sequence[Attempt],
+    request: Request,
+    waiting: deque[str],
+    start: Callable[[Attempt], Future[list[Step]]],
+) -> dict[Attempt, list[Step]]:
+    """Takes months from those waiting until the batch is full. Returns the steps each needs."""
+    started: dict[Future[list[Step]], Attempt] = {}
+    running: set[Future[list[Step]]] = set()
+    rows = 0
+    while waiting and rows < BATCH_ROWS and len(started) < BATCH_MONTHS:
+        month = Attempt(lake, waiting.popleft(), request.settings.checks)
+        started[future := start(month)] = month
+        running.add(future)
+        if len(running) == MONTHS_AT_ONCE:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            rows += sum(started[f].rows(SILVER_FLIGHTS) for f in done if f.result())
+    return {month: future.result() for future, month in started.items()}
+
+
+def _publish_batch(
+    lake: LakeWriter,
+    needs: Mapping[Attempt, Sequence[Step]],
     request: Request,
     get_engine: Callable[[], Engine],
     run_dbt: RunDbt,
 ) -> None:
-    source = open_source(request.settings.source)
-    with ThreadPoolExecutor(MONTHS_AT_ONCE) as pool:
-        needs = list(pool.map(lambda m: stage_month(m, request, source, get_engine), months))
-    for_gold = [m for m, steps in zip(months, needs, strict=True) if "gold" in steps]
-    parts = _gold(lake, [month for month in for_gold if not month.failure], request, run_dbt)
-    parts += [part for month in months for part in month.conclude(request.run_id)]
-    if not parts:
+    if not any(month.findings or steps for month, steps in needs.items()):
         return
+    for_gold = [month for month, steps in needs.items() if "gold" in steps and not month.stopped]
+    parts = _gold(lake, for_gold, request, run_dbt)
+    parts += [part for month in needs for part in month.conclude(request.run_id)]
     names = {part.table.name for part in parts}
     lake.publish(parts, {name: get_engine().commit for name in _SPARK_TABLES if name in names})
-    if published := [month.period for month in months if month.findings and not month.failure]:
+    if published := [month.period for month in needs if month.findings and not month.stopped]:
         log.info("Published %s.", describe(published))
 
 
@@ -90,17 +116,22 @@ def _gold(
     if not silver:
         return []
     log.info("Building and testing gold for %s with dbt.", describe(silver))
-    gold = build_gold(lake, silver, run_dbt)
+    months = [month for month in months if month.period in silver]
+    try:
+        gold = build_gold(lake, silver, run_dbt)
+    except Exception as error:
+        for month in months:
+            month.fail_with("gold", error)
+        return []
     for month in months:
-        if month.period in silver:
-            month.judge("gold", gold.findings[month.period])
+        month.judge("gold", gold.findings[month.period])
     return gold.parts
 
 
-def _refresh_features(lake: LakeWriter, request: Request, failed: set[str]) -> Iterator[Outcome]:
+def _refresh_features(lake: LakeWriter, request: Request, stopped: set[str]) -> Iterator[Outcome]:
     """Also rebuilds months that were not asked for, if the history before them has changed."""
     versions = plan.feature_versions(lake.manifest)
-    asked = set(request.periods) - failed
+    asked = set(request.periods) - stopped
     stale = set(plan.stale_features(lake.manifest))
     for periods in _batches(sorted(asked | stale)):
         months = [Attempt(lake, period, request.settings.checks) for period in periods]

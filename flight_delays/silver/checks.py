@@ -11,6 +11,7 @@ from flight_delays.checks.results import SAMPLE_SIZE, Finding
 from flight_delays.periods import days_in
 from flight_delays.silver.clean import cause_minutes
 from flight_delays.silver.instants import DAY, MINUTE, midnight, seconds_of_day, to_wall
+from flight_delays.silver.repeats import IN_ANOTHER_FILE
 
 _NAMES_A_FLIGHT = (
     "flight_date",
@@ -21,6 +22,8 @@ _NAMES_A_FLIGHT = (
     "sched_dep_hhmm",
 )
 _EARLIEST_PLAUSIBLE_MINUTES = -180
+# The emptiest month on record, 2020-05, had 180,000 flights.
+_LEAST_IN_A_NATIONAL_MONTH = {"flights": 150_000, "airports": 150, "carriers": 5}
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,12 @@ def _row_checks(present: Collection[str], period: str) -> list[_RowCheck]:
             col("origin_time_zone").isNotNull() & col("dest_time_zone").isNotNull(),
             ["origin_time_zone", "dest_time_zone"],
         ),
+        _RowCheck(
+            "codes_known",
+            (F.least("carrier_dot_id", "origin_airport_id", "dest_airport_id") > 0)
+            & F.coalesce(col("cancellation_code").isin(*"ABCD"), F.lit(True)),
+            ["cancellation_code"],
+        ),
         _RowCheck("schedule_known", ~col("schedule_unknown"), ["dep_hhmm", "dep_delay"]),
         _RowCheck(
             "times_plausible",
@@ -111,7 +120,21 @@ def check_flights(flights: DataFrame, present: Collection[str], period: str) -> 
     days = days_in(period)
     empty = sorted(set(days) - {row["flight_date"] for row in verdicts})
     first_empty = [{"flight_date": day} for day in empty[:SAMPLE_SIZE]]
-    return [*findings, Finding("days_covered", len(days), len(empty), first_empty)]
+    return [
+        *findings,
+        Finding("days_covered", len(days), len(empty), first_empty),
+        _check_complete(flights, month_rows, len(days) - len(empty), len(days)),
+    ]
+
+
+def _check_complete(flights: DataFrame, rows: int, days: int, all_days: int) -> Finding:
+    pairs = flights.select("origin_airport_id", "carrier_dot_id").distinct().collect()
+    airports, carriers = (len({pair[side] for pair in pairs}) for side in (0, 1))
+    found = {"days": days, "flights": rows, "airports": airports, "carriers": carriers}
+    least = {"days": all_days, **_LEAST_IN_A_NATIONAL_MONTH}
+    short = [f"{what} {found[what]:,}" for what in found if found[what] < least[what]]
+    note = f"A partial month: {', '.join(short)}." if short else ""
+    return Finding("month_complete", len(found), len(short), note=note)
 
 
 def check_key(repeated: DataFrame, rows: int) -> Finding:
@@ -120,9 +143,23 @@ def check_key(repeated: DataFrame, rows: int) -> Finding:
     return Finding("key_unique", rows, extra, sample)
 
 
-def check_rejects(rejects: DataFrame, rejected: int, rows: int) -> Finding:
-    sample = sample_rows(rejects, [*_NAMES_A_FLIGHT, "reason", "detail"]) if rejected else []
-    return Finding("rows_set_aside", rows, rejected, sample)
+def check_rejects(rejects: DataFrame, rejected: int, rows: int) -> list[Finding]:
+    """Files that overlap are ordinary, so their repeats do not count against the month."""
+    overlap = F.col("reason") == IN_ANOTHER_FILE
+    faulty, repeated = rejects.where(~overlap), rejects.where(overlap)
+    differing = repeated.where(F.col("detail").isNotNull())
+    repeats = repeated.count() if rejected else 0
+    differ = differing.count() if repeats else 0
+    shown = [*_NAMES_A_FLIGHT, "reason", "detail"]
+    faults = sample_rows(faulty, shown) if rejected > repeats else []
+    note = ""
+    if faults:
+        example = faults[0]["detail"] or "a repeated key"
+        note = f"{rejected - repeats:,} of {rows:,} rows were set aside, such as for {example}."
+    return [
+        Finding("rows_set_aside", rows, rejected - repeats, faults, note),
+        Finding("files_agree", repeats, differ, sample_rows(differing, shown) if differ else []),
+    ]
 
 
 def sample_rows(rows: DataFrame, names: Sequence[str]) -> list[dict[str, object]]:

@@ -5,34 +5,45 @@ tables, and joined back.
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from datetime import date
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from flight_contracts import types
-from flight_contracts.contract import FLIGHT_COLUMNS
-from flight_delays.bronze.dates import date_text, parse_date
+from flight_contracts.contract import FLIGHT_COLUMNS, MARKETING_CARRIER, OPERATING_CARRIER, table_of
 from flight_delays.engines.base import Engine
 from flight_delays.periods import first_day
+from flight_delays.reading.dates import iso_date
 from flight_delays.reference.lookup import find_airport, find_carrier
 
 _DECLARED = {column.name: column for column in FLIGHT_COLUMNS}
 
 CARRIER = ("carrier_dot_id", "carrier_code")
+MARKETER = ("marketing_carrier_dot_id", "marketing_carrier_code")
 ORIGIN = ("origin_airport_id", "origin", "origin_time_zone")
 DEST = ("dest_airport_id", "dest", "dest_time_zone")
-IDENTITY = ("flight_date", *CARRIER, *ORIGIN, *DEST)
+IDENTITY = ("flight_date", *CARRIER, *MARKETER, *ORIGIN, *DEST)
 
 
-def carrier_text() -> Column:
-    return F.coalesce("Reporting_Airline", "IATA_CODE_Reporting_Airline")
+def fill_operating_carrier(
+    bronze: DataFrame, present: Collection[str]
+) -> tuple[DataFrame, set[str]]:
+    """In the Marketing table, the seller stands in for an operator that is not given."""
+    given = F.coalesce(*OPERATING_CARRIER).isNotNull()
+    columns = {
+        operating: F.when(given, F.col(operating)).otherwise(F.col(marketing))
+        for operating, marketing in zip(OPERATING_CARRIER, MARKETING_CARRIER, strict=True)
+    }
+    number = "Flight_Number_Reporting_Airline"
+    columns[number] = F.coalesce(number, "Flight_Number_Marketing_Airline")
+    return bronze.withColumns(columns), {*present, *columns}
 
 
 def identify(engine: Engine, bronze: DataFrame, present: Collection[str], period: str) -> DataFrame:
     """Bronze with the IDENTITY columns added, each prefixed `id_`; null where the text fails."""
-    day = date_text(present)
+    day = F.col("FlightDate")
 
     def carrier(id_: str | None, code: str | None, when: str | None) -> tuple[object, ...]:
         if _id(id_) is None and not _code(code):
@@ -52,16 +63,23 @@ def identify(engine: Engine, bronze: DataFrame, present: Collection[str], period
         # The date matters only when the id or the code must be looked up from the other.
         return [F.col(id_), code, F.when(F.col(id_).isNull() | code.isNull(), day)]
 
+    def airline(id_: str, *codes: str) -> list[Column]:
+        return named(id_, F.coalesce(*codes))
+
     def place(side: str) -> list[Column]:
         return [*named(f"{side}AirportID", F.col(side)), F.col(f"{side}State")]
 
-    lookups: Mapping[tuple[str, ...], tuple[list[Column], Callable[..., tuple[object, ...]]]] = {
-        ("flight_date",): ([day], lambda text: (parse_date(text),)),
-        CARRIER: (named("DOT_ID_Reporting_Airline", carrier_text()), carrier),
+    lookups: dict[tuple[str, ...], tuple[list[Column], Callable[..., tuple[object, ...]]]] = {
+        ("flight_date",): ([day], lambda text: (iso_date(text),)),
+        CARRIER: (airline(*OPERATING_CARRIER), carrier),
         ORIGIN: (place("Origin"), airport),
         DEST: (place("Dest"), airport),
     }
     rows = bronze
+    if table_of(present) == "marketing":
+        lookups[MARKETER] = (airline(*MARKETING_CARRIER), carrier)
+    else:
+        rows = rows.withColumns({f"id_{n}": F.lit(None).cast(_DECLARED[n].type) for n in MARKETER})
     for names, (texts, resolve) in lookups.items():
         keys = [f"key_{names[0]}_{n}" for n in range(len(texts))]
         results = [f"id_{name}" for name in names]
@@ -91,4 +109,4 @@ def _code(text: str | None) -> str | None:
 
 
 def _day(text: str | None, period: str) -> date:
-    return parse_date(text) or first_day(period)
+    return iso_date(text) or first_day(period)

@@ -7,7 +7,6 @@ from pyspark.sql import functions as F
 
 from flight_contracts import types
 from flight_contracts.contract import FLIGHT_COLUMNS
-from flight_delays.bronze.dates import date_text
 from flight_delays.silver.identify import IDENTITY
 
 # Real delays reach five days. Two weeks is a typing error.
@@ -33,9 +32,8 @@ def parse(identified: DataFrame, present: Collection[str]) -> DataFrame:
             return F.nullif(F.trim(str(column.source)), F.lit(""))
         return F.col(f"value_{column.name}")
 
-    day = date_text(present)
     bad_value = F.coalesce(
-        _unreadable("FlightDate", day, F.col("id_flight_date")),
+        _unreadable("FlightDate", F.col("FlightDate"), F.col("id_flight_date")),
         *(
             _unreadable(str(c.source), F.col(str(c.source)), F.col(f"value_{c.name}"))
             for c in numbers

@@ -1,11 +1,14 @@
 """Every fact about a flight's columns, declared once. Schemas and checks derive from these."""
 
 import re
+from collections.abc import Iterable
+from typing import Literal
 
 from flight_contracts.types import Column, Known, SplitRule, Type, Unit
 
 FIRST_PERIOD = "1987-10"
 FIRST_PERIOD_WITH_CAUSES = "2003-06"
+FIRST_MARKETING_PERIOD = "2018-01"
 LATE_MINUTES = 15
 
 
@@ -46,12 +49,19 @@ SOURCE_COLUMNS: dict[str, tuple[str, ...]] = {
     **_plain("Year Quarter Month"),
     "DayofMonth": ("day",),
     "DayOfWeek": (),
-    "FlightDate": ("FL_DATE",),
-    "Reporting_Airline": ("UniqueCarrier", "OP_UNIQUE_CARRIER"),
-    "DOT_ID_Reporting_Airline": ("AirlineID", "OP_CARRIER_AIRLINE_ID"),
-    "IATA_CODE_Reporting_Airline": ("Carrier", "OP_CARRIER"),
+    "FlightDate": ("FL_DATE", "date"),
+    "Reporting_Airline": ("UniqueCarrier", "OP_UNIQUE_CARRIER", "Operating_Airline"),
+    "DOT_ID_Reporting_Airline": ("AirlineID", "OP_CARRIER_AIRLINE_ID", "DOT_ID_Operating_Airline"),
+    "IATA_CODE_Reporting_Airline": ("Carrier", "OP_CARRIER", "IATA_Code_Operating_Airline"),
     "Tail_Number": ("TailNum",),
-    "Flight_Number_Reporting_Airline": ("FlightNum", "FL_NUM", "OP_CARRIER_FL_NUM", "flight"),
+    "Flight_Number_Reporting_Airline": (
+        "FlightNum",
+        "FL_NUM",
+        "OP_CARRIER_FL_NUM",
+        "Flight_Number_Operating_Airline",
+        "flight",
+        "flight_number",
+    ),
     **_airport_fields("Origin"),
     **_airport_fields("Dest"),
     **_delay_fields("Dep", "DepartureDelayGroups"),
@@ -65,14 +75,48 @@ SOURCE_COLUMNS: dict[str, tuple[str, ...]] = {
     **{name: () for stop in range(1, 6) for name in _plain(_STOP, prefix=f"Div{stop}")},
 }
 
+# The Marketing Carrier table adds these. Its operating carrier goes in the columns above.
+MARKETING_COLUMNS: dict[str, tuple[str, ...]] = {
+    "Marketing_Airline_Network": ("MKT_UNIQUE_CARRIER",),
+    "Operated_or_Branded_Code_Share_Partners": ("BRANDED_CODE_SHARE",),
+    "DOT_ID_Marketing_Airline": ("MKT_CARRIER_AIRLINE_ID",),
+    "IATA_Code_Marketing_Airline": ("MKT_CARRIER",),
+    "Flight_Number_Marketing_Airline": ("MKT_CARRIER_FL_NUM",),
+    "Originally_Scheduled_Code_Share_Airline": ("SCH_OP_UNIQUE_CARRIER",),
+    "DOT_ID_Originally_Scheduled_Code_Share_Airline": ("SCH_OP_CARRIER_AIRLINE_ID",),
+    "IATA_Code_Originally_Scheduled_Code_Share_Airline": ("SCH_OP_CARRIER",),
+    "Flight_Num_Originally_Scheduled_Code_Share_Airline": ("SCH_OP_CARRIER_FL_NUM",),
+    "Duplicate": ("DUP",),
+}
+
+BRONZE_COLUMNS = SOURCE_COLUMNS | MARKETING_COLUMNS
+
+BtsTable = Literal["reporting", "marketing"]
+
+EXPECTED_COLUMNS: dict[BtsTable, tuple[str, ...]] = {
+    "reporting": tuple(SOURCE_COLUMNS),
+    "marketing": tuple(BRONZE_COLUMNS),
+}
+
+
+def table_of(columns: Iterable[str]) -> BtsTable:
+    return "marketing" if MARKETING_COLUMNS.keys() & columns else "reporting"
+
+
+DATE_COLUMNS = ("FlightDate", "Year", "Month", "DayofMonth")
+
+# A carrier's DOT id, unique code and IATA code.
+OPERATING_CARRIER = ("DOT_ID_Reporting_Airline", "Reporting_Airline", "IATA_CODE_Reporting_Airline")
+MARKETING_CARRIER = (
+    "DOT_ID_Marketing_Airline",
+    "Marketing_Airline_Network",
+    "IATA_Code_Marketing_Airline",
+)
+
 # To identify a flight, a file needs every column of at least one option in each line.
 IDENTIFYING_COLUMNS: dict[str, tuple[tuple[str, ...], ...]] = {
-    "date": (("FlightDate",), ("Year", "Month", "DayofMonth")),
-    "carrier": (
-        ("Reporting_Airline",),
-        ("IATA_CODE_Reporting_Airline",),
-        ("DOT_ID_Reporting_Airline",),
-    ),
+    "date": (DATE_COLUMNS[:1], DATE_COLUMNS[1:]),
+    "carrier": tuple((name,) for name in (*OPERATING_CARRIER, *MARKETING_CARRIER)),
     "origin": (("Origin",), ("OriginAirportID",)),
     "destination": (("Dest",), ("DestAirportID",)),
 }
@@ -84,7 +128,7 @@ def spelling(name: str) -> str:
 
 
 SOURCE_NAME_BY_SPELLING = {
-    spelling(other): name for name, others in SOURCE_COLUMNS.items() for other in (name, *others)
+    spelling(other): name for name, others in BRONZE_COLUMNS.items() for other in (name, *others)
 }
 
 _S, _D, _OFF, _ON, _A = Known
@@ -97,7 +141,7 @@ def _airport(side: str, source: str) -> tuple[Column, ...]:
         return Column(side + suffix, type_, description, _S, source=source + field)
 
     return (
-        column("_airport_id", "integer", "BTS airport id; negative if BTS gave none.", "AirportID"),
+        column("_airport_id", "integer", "BTS airport id; negative if it has none.", "AirportID"),
         column("", "string", "Airport code on that date. Codes are reused: join on the id.", ""),
         column("_city_market_id", "integer", "BTS id of the city served.", "CityMarketID"),
         column("_city", "string", "City and state, as the source names them.", "CityName"),
@@ -133,7 +177,7 @@ FLIGHT_COLUMNS = (
     Column(
         "carrier_dot_id",
         "integer",
-        "DOT id of the operating carrier; negative if BTS gave none.",
+        "DOT id of the operating carrier, or else the marketing one; negative if it has none.",
         _S,
         source="DOT_ID_Reporting_Airline",
     ),
@@ -151,6 +195,21 @@ FLIGHT_COLUMNS = (
         "The aircraft that finally flew; null if unknown.",
         _D,
         source="Tail_Number",
+    ),
+    Column(
+        "marketing_carrier_dot_id",
+        "integer",
+        "DOT id of the carrier that sold it; Marketing Carrier table only.",
+        _S,
+        source="DOT_ID_Marketing_Airline",
+    ),
+    Column("marketing_carrier_code", "string", "That carrier's code.", _S),
+    Column(
+        "marketing_flight_number",
+        "integer",
+        "The number that it was sold under.",
+        _S,
+        source="Flight_Number_Marketing_Airline",
     ),
     *_airport("origin", "Origin"),
     *_airport("dest", "Dest"),

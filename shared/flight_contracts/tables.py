@@ -2,13 +2,13 @@
 
 from flight_contracts.contract import (
     ALLOW_LISTS,
+    BRONZE_COLUMNS,
     BUSINESS_KEY,
     CAUSES,
     FEATURE_KEY,
     FLIGHT_COLUMNS,
     LABEL,
     PERIOD,
-    SOURCE_COLUMNS,
 )
 from flight_contracts.types import Column, Table
 
@@ -19,17 +19,17 @@ def _flight(*names: str) -> tuple[Column, ...]:
     return tuple(_FLIGHT[name] for name in names)
 
 
-_CHECKSUM = Column("_source_sha256", "string", "SHA-256 of the archive that the row came from.")
+_CHECKSUM = Column("_source_sha256", "string", "SHA-256 of the file that the row came from.")
 
 BRONZE_FLIGHTS = Table(
     "bronze_flights",
-    "One row per row of the archive: BTS's 109 columns, as text.",
+    "One row per row of the source, as text: BTS's 109 columns and the Marketing table's ten.",
     (
         PERIOD,
-        *(Column(name, "string", f"BTS's {name}, unparsed.") for name in SOURCE_COLUMNS),
+        *(Column(name, "string", f"BTS's {name}, as text.") for name in BRONZE_COLUMNS),
         _CHECKSUM,
-        Column("_source_file", "string", "Name of the file that the archive was landed from."),
-        Column("_landed_at", "timestamp", "When that archive was first landed."),
+        Column("_source_file", "string", "Name of that file."),
+        Column("_landed_at", "timestamp", "When that file was first landed."),
     ),
 )
 
@@ -44,7 +44,7 @@ SILVER_REJECTS = Table(
     "One row per bronze row that was set aside. Bronze = silver + rejects.",
     (
         *SILVER_FLIGHTS.columns,
-        Column("reason", "string", "bad_value, missing_identity or repeated_key."),
+        Column("reason", "string", "bad_value, missing_identity, repeated_key or in_another_file."),
         Column("detail", "string", "The column and the text at fault."),
     ),
 )

@@ -15,7 +15,7 @@ def test_bronze_is_the_109_columns_as_text_with_audit_columns(load, home, source
     load(home, source, [MONTH], "bronze")
     described = query(home, "select column_name, column_type from (describe bronze_flights)")
     assert described[1:110] == [(name, "VARCHAR") for name in SOURCE_COLUMNS]
-    assert [name for name, _ in described[110:]] == ["_source_sha256", "_source_file", "_landed_at"]
+    assert [name for name, _ in described[120:]] == ["_source_sha256", "_source_file", "_landed_at"]
     assert query(
         home, "select CRSDepTime, DepDelay, OriginCityName, Div5TailNum from bronze_flights"
     ) == [("0005", "-3.00", 'The "Big" Apple, NY', None)]

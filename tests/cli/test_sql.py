@@ -5,6 +5,7 @@ import json
 import pyarrow.parquet as pq
 import pytest
 
+from flight_contracts.tables import TABLES
 from flight_delays.home import Home
 from tests.flights import flight, write_archive
 
@@ -52,6 +53,12 @@ def test_text_from_the_data_stays_text(sql):
 def test_repeated_names_and_descriptions_print(sql, format_):
     assert sql("select 41 as a, 42 as a;", "--format", format_).stdout.count("42") == 1
     assert "sched_dep_utc" in sql("describe fact_flight", "--format", format_).stdout
+
+
+def test_statements_other_than_select(sql):
+    assert "JFK" in sql("pivot silver_flights on origin using count(*) group by dest").stdout
+    assert "dep_utc" in sql("pragma table_info('fact_flight')", "--format", "json").stdout
+    assert len(sql("show tables", "--format", "csv").stdout.splitlines()) == 1 + len(TABLES)
 
 
 def test_a_mistake_gets_a_message(sql):

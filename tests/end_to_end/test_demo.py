@@ -3,6 +3,7 @@ import json
 import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
+from flight_contracts.contract import FEATURE_KEY
 from flight_delays.home import Home
 from flight_delays.models.split import SPLITS
 from tests.support import query
@@ -51,8 +52,8 @@ def test_scores_follow_from_the_predictions_and_beat_the_baseline(demo, command)
         assert list(row) == ["model", "rows", "auc", "pr_auc", "brier", "ece"]
         tested = query(
             demo[0],
-            "select f.dep_del15, probability from predictions join fact_flight f using (flight_date, "
-            "carrier_dot_id, flight_number, origin_airport_id, dest_airport_id, sched_dep_utc) "
+            "select f.dep_del15, probability from predictions join fact_flight f "
+            f"using ({', '.join(FEATURE_KEY)}) "
             f"where split = 'test' and model = '{row['model']}'",
         )
         labels, probabilities = zip(*tested, strict=True)
@@ -61,6 +62,7 @@ def test_scores_follow_from_the_predictions_and_beat_the_baseline(demo, command)
         assert row["brier"] == pytest.approx(brier_score_loss(labels, probabilities))
     assert [row["model"] for row in scores] == ["day_ahead", "route_rate"]
     assert scores[0]["auc"] > scores[1]["auc"] + 0.05
+    assert scores[0]["brier"] < scores[1]["brier"]
 
 
 def test_real_months_stay_out_of_the_demos_home(demo, command, tmp_path):

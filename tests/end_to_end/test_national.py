@@ -38,6 +38,11 @@ def test_totals_equal_those_that_bts_published(national, shared_data):
         assert totals == published[period]
 
 
+def test_no_month_is_taken_for_a_partial_one(national):
+    statuses = "select distinct status from check_results where check_name = 'month_complete'"
+    assert query(national, statuses) == [("passed",)]
+
+
 def test_the_only_rejects_are_five_repeated_keys(national):
     assert query(national, "select reason, count(*) from silver_rejects group by all") == [
         ("repeated_key", 5)
@@ -65,3 +70,4 @@ def test_the_model_beats_the_baseline(national, command):
         command("evaluate", "--home", national.root, "--format", "json").stdout
     )
     assert model["auc"] > baseline["auc"] + 0.05
+    assert model["brier"] < baseline["brier"]

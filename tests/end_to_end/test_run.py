@@ -5,12 +5,13 @@ import json
 import dagster as dg
 
 from flight_contracts.tables import TABLES
+from flight_delays.cli.status import read_status
 from flight_delays.lake.manifest import read_manifest
 from tests.flights import month_of_flights, write_archive
 from tests.support import fingerprints, query
 
 
-def test_a_lake_grows_month_by_month(command, home, source):
+def test_a_lake_grows_month_by_month(command, load, home, source):
     def run(*words, **options):
         return command("run", "--home", home.root, "--source", source, *words, **options)
 
@@ -22,7 +23,7 @@ def test_a_lake_grows_month_by_month(command, home, source):
     assert "No model was trained: the train period has" in first.stdout
     assert "2019-04 in bronze" in first.stdout
     statuses = json.loads(command("status", "--home", home.root, "--format", "json").stdout)
-    assert [(m["period"], m["steps"]["bronze"], m["flights"]) for m in statuses] == [
+    assert [(m["period"], m["steps"]["bronze"], m["flights"]) for m in statuses["months"]] == [
         ("2019-02", "ok", 840),
         ("2019-04", "failed", 0),
     ]
@@ -33,7 +34,10 @@ def test_a_lake_grows_month_by_month(command, home, source):
     # An earlier month adds exactly its rows, and gives the later one's features their history.
     next(source.glob("*_4.zip")).unlink()
     february = "select sum(hash(f)) from fact_flight f where period = '2019-02'"
-    no_history = "select count(*) - count(carrier_late_rate_all) from features_day_ahead where period = '2019-02'"
+    no_history = (
+        "select count_if(carrier_late_rate_all is null) from features_day_ahead "
+        "where period = '2019-02'"
+    )
     facts, [(blind,)] = query(home, february), query(home, no_history)
     write_archive(source, "2019-01", month_of_flights("2019-01", 80))
     assert "day_ahead" in run("--to", "2019-01", env={"TZ": "America/Anchorage"}).stdout
@@ -45,8 +49,13 @@ def test_a_lake_grows_month_by_month(command, home, source):
     assert run().stdout.startswith("Nothing to do.")
     assert read_manifest(home) == manifest
 
+    assert read_status(home)["model"] == "ok"
     tables = fingerprints(home)
     run("--force", env={"TZ": "Asia/Kolkata"})
     assert fingerprints(home) == tables
     after = read_manifest(home)["tables"]
     assert all(after[name]["version"] > manifest["tables"][name]["version"] for name in TABLES)
+
+    write_archive(source, "2019-02", month_of_flights("2019-02", 30)[1:])
+    load(home, source, ["2019-02"], "gold")
+    assert "These scores are stale" in command("evaluate", "--home", home.root).stderr

@@ -31,13 +31,15 @@ def test_both_engines_give_equal_tables_and_check_results(java, command, load, s
     rows = [*month_of_flights("2019-03"), flight("2019-03-10", 230, number=20)]
     write_archive(source, "2019-03", rows, few_columns)
     write_archive(source, "2019-04", content=as_csv([flight("2019-04-01")]) + "2019,2\n")
+    again = [flight("2019-03-10", 230, number=20, delay=5), flight("2019-03-11", number=21)]
+    (source / "more.csv").write_text(as_csv(again))
     embedded, spark = Home(tmp_path / "embedded"), Home(tmp_path / "spark é [1]")
 
     load(embedded, source, ["1999-10", "2019-03", "2019-04"], "features")
     options = ["--source", source, "--until", "features", "--engine", "spark"]
     command("run", "--home", spark.root, *options, code=1, env={"TZ": "Pacific/Auckland"})
 
-    assert query(spark, "select count(*) from fact_flight") == [(310 + 9 + 311,)]
+    assert query(spark, "select count(*) from fact_flight") == [(310 + 9 + 312,)]
     assert fingerprints(spark) == fingerprints(embedded)
     for name in list(TABLES)[:3]:
         theirs, ours = DeltaTable(spark.table(name)), DeltaTable(embedded.table(name))

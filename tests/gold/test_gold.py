@@ -122,3 +122,14 @@ def test_every_model_states_and_tests_its_grain_and_its_relationships():
         for column in table.names if table.monthly else []:
             if column in keys or column.endswith(("_airport_id", "_dot_id")):
                 assert f"{table.name}_{column}_exists" in by_name
+
+
+def test_an_error_in_dbt_is_recorded_for_its_months(load, home, source):
+    def broken_dbt(project):
+        (project / "models" / "dimensions" / "dim_carrier.sql").write_text("select nothing")
+        return run_dbt(project)
+
+    write_archive(source, "2019-01", [flight()])
+    failure = load(home, source, ["2019-01"], "gold", dbt=broken_dbt)["2019-01"]
+    assert failure["message"].startswith("dbt could not build model.flight_delays.dim_carrier")
+    assert query(home, "select count(*) from silver_flights") == [(0,)]

@@ -79,5 +79,5 @@ def test_no_lake_and_a_newer_lake_are_refused(home):
         connect(home.root)
     home.manifest.parent.mkdir(parents=True)
     home.manifest.write_text(json.dumps({"format_version": 99}))
-    with pytest.raises(UserError, match="has format 99.*Upgrade flight-delays"):
+    with pytest.raises(UserError, match=r"has format 99.*Upgrade flight-delays"):
         connect(home.root)

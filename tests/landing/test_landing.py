@@ -8,7 +8,7 @@ from flight_delays.lake.manifest import read_manifest
 from flight_delays.landing.locate import choose_periods, open_source
 from flight_delays.landing.sources import archive_names
 from flight_delays.periods import between
-from tests.bts_server import serve_bts
+from flight_delays.settings import Settings
 from tests.flights import as_csv, as_zip, flight, write_archive
 from tests.support import checks, query
 
@@ -17,16 +17,10 @@ NAME = "On_Time_Reporting_Carrier_On_Time_Performance_1987_present_2019_1.zip"
 GOOD = as_zip(as_csv([flight()]), zipfile.ZIP_STORED)
 
 
-@pytest.fixture
-def bts():
-    with serve_bts() as server:
-        yield server
-
-
 def test_an_archive_is_kept_by_checksum_and_its_csv_is_dropped(load, home, bts):
     bts.files[NAME] = GOOD
     assert load(home, bts.url, [MONTH], "bronze") == {MONTH: None}
-    kept = home.archive(MONTH, hashlib.sha256(GOOD).hexdigest())
+    kept = home.landing / MONTH / f"{hashlib.sha256(GOOD).hexdigest()}.zip"
     assert kept.read_bytes() == GOOD
     assert query(home, "select _source_sha256, _source_file from bronze_flights") == [
         (kept.stem, NAME)
@@ -38,7 +32,7 @@ def test_the_name_with_parentheses_is_tried_second(load, home, bts):
     plain, other = archive_names(MONTH)
     bts.files[other] = GOOD
     assert load(home, bts.url, [MONTH], "landing") == {MONTH: None}
-    assert bts.requests == [("GET", plain), ("GET", other)]
+    assert bts.requests == [("GET", plain, None), ("GET", other, None)]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +50,7 @@ def test_a_bad_download_says_why_and_nothing_downstream_starts(
     load, home, bts, body, fault, check, words
 ):
     bts.files |= {NAME: body} if body else {}
-    bts.faults[NAME] = fault
+    bts.faults[NAME] = [fault] * 9
     failure = load(home, bts.url, [MONTH], "features")[MONTH]
     assert failure["step"] == "landing"
     assert words in failure["message"]
@@ -82,7 +76,7 @@ def test_an_unchanged_month_is_not_downloaded_again_and_a_changed_one_is(load, h
     bts.files[NAME] = GOOD
     load(home, bts.url, [MONTH])
     load(home, bts.url, [MONTH])
-    assert [method for method, _ in bts.requests] == ["GET", "HEAD"]
+    assert [method for method, _, _ in bts.requests] == ["GET", "HEAD"]
     bts.files[NAME] = as_zip(as_csv([flight(delay=7)]))
     load(home, bts.url, [MONTH])
     assert query(home, "select dep_delay from silver_flights") == [(7,)]
@@ -94,18 +88,18 @@ def test_a_password_in_the_url_stays_out_of_messages(load, home, bts):
     assert "secret" not in failure["message"]
 
 
-def test_a_server_gives_its_latest_twelve_months_by_default(bts):
+def test_a_server_gives_its_latest_twelve_months_by_default(home, bts):
     bts.files = {archive_names(period)[0]: GOOD for period in between("2018-06", "2019-10")}
-    source = open_source(bts.url)
+    source = open_source(home, Settings(source=bts.url))
     assert choose_periods(source, None, None) == between("2018-11", "2019-10")
     assert choose_periods(source, "2019-09", None) == ["2019-09", "2019-10"]
     assert choose_periods(source, None, "2018-07") == ["2018-06", "2018-07"]
 
 
-def test_a_folder_gives_the_months_that_it_holds(source):
+def test_a_folder_gives_the_months_that_it_holds(home, source):
     for period in ("1995-01", "1995-10", "2006-02"):
         write_archive(source, period, [flight(f"{period}-03")])
-    folder = open_source(str(source))
+    folder = open_source(home, Settings(source=str(source)))
     assert choose_periods(folder, None, None) == ["1995-01", "1995-10", "2006-02"]
     assert choose_periods(folder, "1995-02", "2006-01") == ["1995-10"]
     with pytest.raises(UserError, match="It holds 1995-01, 1995-10, 2006-02"):

@@ -15,16 +15,17 @@ def test_scores_of_four_flights():
     )
 
 
-def test_calibration_follows_its_own_period_and_the_saved_files_give_the_same_answers(tmp_path):
+def test_calibration_has_the_usual_level_and_the_saved_files_give_the_same_answers(tmp_path):
     chance = np.random.default_rng(0)
 
     def sample(scale):
         x = chance.random((20_000, 1), np.float32)
         return Sample(x, (chance.random(20_000) < scale * x[:, 0]).astype(np.float32))
 
-    model = fit(["x"], sample(0.3), sample(0.3), sample(0.8))
+    # The calibration days are far calmer than the rest, and must not set the level.
+    model = fit(["x"], sample(0.6), sample(0.6), sample(0.3))
     points = np.array([[0.25], [0.75]], np.float32)
-    assert model.predict(points) == pytest.approx([0.2, 0.6], abs=0.08)
+    assert model.predict(points) == pytest.approx([0.125, 0.375], abs=0.05)
 
     model.save(tmp_path, {})
     curve = json.loads((tmp_path / "model.json").read_text())["calibration"]

@@ -48,7 +48,7 @@ def test_every_check_is_shown_by_month():
     (assets,) = defs().assets
     assert {spec.name: spec.partitions_def for spec in assets.check_specs} == dict.fromkeys(
         CHECKS, MONTHS
-    )
+    ) | {"newest_month_on_time": None}
 
 
 def test_only_the_orchestration_folder_imports_dagster():

@@ -61,7 +61,7 @@ def test_a_step_run_alone_reads_the_one_before_and_leaves_the_next_stale(load, h
 
     write_archive(source, "2019-01", [flight(delay=2)])
     load(home, source, ["2019-01"], "landing")
-    assert list(read_status(home)[0]["steps"].values()) == [
+    assert list(read_status(home)["months"][0]["steps"].values()) == [
         "ok",
         "stale",
         "stale",

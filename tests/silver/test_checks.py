@@ -18,7 +18,11 @@ NO_CAUSES = dict.fromkeys(
 def test_a_sound_month_passes_every_check(load, home, source):
     write_archive(source, MONTH)
     load(home, source, [MONTH], checks=STRICT)
-    assert {row["status"] for row in checks(home, MONTH).values()} == {"passed"}
+    assert {n: r["status"] for n, r in checks(home, MONTH).items() if r["status"] != "passed"} == {
+        "files_agree": "not_applicable",
+        "no_silent_loss": "not_applicable",
+        "month_complete": "warned",
+    }
 
 
 @pytest.mark.parametrize(
@@ -31,6 +35,7 @@ def test_a_sound_month_passes_every_check(load, home, source):
         ("rows_set_aside", "failed", flight(number=99, TaxiIn="?")),
         ("arrival_date", "warned", flight(number=99, at=700, origin="GUM", dest="HNL")),
         ("zones_known", "warned", flight(number=99, Dest="Q9Q", DestAirportID=1, DestState="")),
+        ("codes_known", "warned", flight(number=99, cancelled=True, CancellationCode="E")),
         ("schedule_known", "warned", flight(number=99, CRSDepTime="")),
         ("times_plausible", "warned", flight(number=99, at=2300, delay=-600)),
     ],
@@ -40,6 +45,7 @@ def test_each_row_check_finds_its_fault_and_no_other_does(load, home, source, ch
     write_archive(source, MONTH, [*month_of_flights(MONTH, 1), row])
     failure = load(home, source, [MONTH], checks=STRICT)[MONTH]
     results = checks(home, MONTH)
+    del results["month_complete"]
     assert {n: r["status"] for n, r in results.items() if r["rows_failed"]} == {check: status}
     assert results[check]["rows_failed"] == 1
     assert [r["flight_number"] for r in json.loads(results[check]["sample_rows"])] == [99]
@@ -65,8 +71,8 @@ def test_causes_are_not_expected_before_2003_06(load, home, source):
 @pytest.mark.parametrize(
     ("check", "broken_split"),
     [
-        ("key_unique", lambda rows, keys: (rows, rows.where("false"))),
-        ("rows_accounted", lambda rows, keys: (rows.limit(1), rows.where("false"))),
+        ("key_unique", lambda rows, *_: (rows, rows.where("false"))),
+        ("rows_accounted", lambda rows, *_: (rows.limit(1), rows.where("false"))),
     ],
 )
 def test_a_fault_in_our_own_code_is_caught(load, home, source, monkeypatch, check, broken_split):

@@ -57,7 +57,7 @@ def test_bad_values_set_their_rows_aside_with_the_reason(silver, home):
         flight(number=3, CRSDepTime="0975"),
         flight(number=4, ArrDelay="1.7"),
         flight(number=5, Cancelled="2.00"),
-        flight(number=6, FlightDate="2019-01-32"),
+        flight(number=6, FlightDate="2019-01-32", DayofMonth="32"),
         flight(number=7, Origin="", OriginAirportID=""),
         flight(number=8, DepDelay="1e30"),
     )

@@ -18,6 +18,11 @@ models:
           - relationships:
               name: fact_flight_carrier_dot_id_exists
               arguments: {to: "ref('dim_carrier')", field: carrier_dot_id}
+      - name: marketing_carrier_dot_id
+        data_tests:
+          - relationships:
+              name: fact_flight_marketing_carrier_dot_id_exists
+              arguments: {to: "ref('dim_carrier')", field: carrier_dot_id}
       - name: origin_airport_id
         data_tests:
           - relationships:

@@ -1,0 +1,49 @@
+"""Which months a local file holds. Reading its rows takes seconds, so the answer is kept."""
+
+import json
+import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from flight_contracts.contract import BtsTable, table_of
+from flight_delays.digest import digest
+from flight_delays.home import Home
+
+log = logging.getLogger(__name__)
+
+_SLOW_FROM_BYTES = 20 * 10**6
+
+
+def stamp(file: Path) -> str:
+    stat = file.stat()
+    return digest(str(file), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)
+
+
+def survey(home: Home, file: Path) -> list[tuple[str, BtsTable]]:
+    """Each month in the file, with the table that it is from. Nothing if it is no flight file."""
+    kept = home.cache / "surveys" / f"{stamp(file)}.json"
+    if not kept.exists():
+        # Imported late, so that a run with nothing to do loads no pyarrow.
+        from flight_delays.reading.rows import flight_files
+        from flight_delays.reading.split import read_calendar
+
+        if file.stat().st_size >= _SLOW_FROM_BYTES:
+            log.info("Finding the months in %s.", file.name)
+        with scratch_folder(kept.parent) as scratch:
+            months = [
+                (period, table_of(found.header.present))
+                for found in flight_files(file, file.name, scratch)
+                for period in read_calendar(found).periods
+            ]
+            (scratch / kept.name).write_text(json.dumps(months), "utf-8")
+            (scratch / kept.name).replace(kept)
+    return [(period, table) for period, table in json.loads(kept.read_bytes())]

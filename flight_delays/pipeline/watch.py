@@ -1,0 +1,47 @@
+"""Looks at the source for months that are new to the lake, or have been republished."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from flight_delays.home import Home
+from flight_delays.lake.manifest import periods_at, read_manifest
+from flight_delays.landing.locate import open_source
+from flight_delays.periods import describe
+from flight_delays.settings import Settings
+
+MAX_NEW_MONTHS = 12
+# A sensor has a minute. The rest of a long history is asked about at later ticks.
+MONTHS_PER_LOOK = 24
+
+
+@dataclass(frozen=True)
+class News:
+    validators: dict[str, str | None]
+    """The months to load, with what the source now says of each."""
+    note: str
+    cursor: str
+
+
+def find_news(home: Home, settings: Settings, cursor: str) -> News:
+    """A changed validator only suggests change. The run compares checksums before it builds."""
+    manifest = read_manifest(home)
+    loaded = periods_at(manifest, "gold")
+    if not loaded:
+        return News({}, "The lake is empty. Load a first month, and later ones will follow.", "")
+    source = open_source(home, settings)
+    new = [period for period in source.periods() if period > loaded[-1]]
+    note = "Nothing is new."
+    if len(new) > MAX_NEW_MONTHS:
+        note, new = f"The lake is far behind the source. Backfill {describe(new)} yourself.", []
+
+    landings = {period: manifest["months"][period]["landing"] for period in loaded}
+    from_here = [period for period in loaded if landings[period]["source"] == source.location]
+    turn = sorted(from_here, key=lambda period: period <= cursor)[:MONTHS_PER_LOOK]
+    with ThreadPoolExecutor(settings.downloads) as pool:
+        now = dict(zip([*new, *turn], pool.map(source.validator, [*new, *turn]), strict=True))
+    changed = [
+        period for period in turn if now[period] not in (None, landings[period]["validator"])
+    ]
+    return News(
+        {period: now[period] for period in (*new, *changed)}, note, turn[-1] if turn else ""
+    )

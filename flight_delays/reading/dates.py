@@ -1,0 +1,110 @@
+"""Flight dates in any spelling. Day-first or month-first is settled once, for the whole file."""
+
+import re
+from collections.abc import Collection
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
+
+from flight_contracts.contract import FIRST_PERIOD
+from flight_delays.errors import CheckError
+from flight_delays.periods import first_day
+
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_PARTS = re.compile(r"([0-9]+|[a-z]+)([-/., ]+)([0-9]+|[a-z]+)[-/., ]+([0-9]+)(?:[ t,].*)?")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+_ORDERS = ("mdy", "dmy", "ymd")
+
+
+class DateCells(NamedTuple):
+    """What a row says of its date. A cell that is empty or absent is ""."""
+
+    text: str
+    year: str = ""
+    month: str = ""
+    day: str = ""
+
+
+def iso_date(text: str | None) -> date | None:
+    found = re.fullmatch(r"([0-9]{4})-([0-9]{2})-([0-9]{2})", text or "")
+    return _date(*found.groups()) if found else None
+
+
+def resolve_dates(rows: Collection[DateCells], name: str) -> dict[DateCells, date | None]:
+    """Takes the order that reads most dates, and agrees with the Year, Month and Day columns."""
+    readings = [{row: _read(row.text, order) for row in rows} for order in _ORDERS]
+    scores = [sum(_agrees(row, day) for row, day in dates.items()) for dates in readings]
+    best, *rivals = [d for d, score in zip(readings, scores, strict=True) if score == max(scores)]
+    dates = {}
+    for row, day in best.items():
+        from_parts = _date(row.year, row.month, row.day)
+        others = sorted({other for rival in rivals if (other := rival[row]) and other != day})
+        if others and not from_parts:
+            raise CheckError(
+                "schema",
+                f"The dates in {name} are ambiguous: {row.text!r} could be {day or 'invalid'} or "
+                f"{others[0]}, and no other row settles it. Write them as YYYY-MM-DD, or add a "
+                "Month column.",
+            )
+        dates[row] = from_parts if others else day or from_parts
+    return dates
+
+
+def stated_month(row: DateCells) -> date | None:
+    return _date(row.year, row.month, "1")
+
+
+def _agrees(row: DateCells, day: date | None) -> bool:
+    if day is None:
+        return False
+    stated = zip(row[1:], (day.year, day.month, day.day), strict=True)
+    return all(_number(cell) in (None, part) for cell, part in stated)
+
+
+def _read(text: str, order: str) -> date | None:
+    """The date, taking `order` only where the spelling leaves the order open."""
+    text = text.strip().lower()
+    if re.fullmatch(r"[0-9]{8}", text):
+        return _date(text[:4], text[4:6], text[6:])
+    if re.fullmatch(r"[0-9]{5}(\.0+)?", text):
+        return _in_range(_SPREADSHEET_EPOCH + timedelta(int(text[:5])))
+    found = _PARTS.fullmatch(text)
+    if not found:
+        return None
+    first, separator, second, third = found.groups()
+    if first.isalpha() or text.endswith(" 12:00:00 am"):
+        # The second is how BTS's download form writes midnight.
+        order = "ymd" if first.isdigit() and len(first) == 4 else "mdy"
+    elif len(first) == 4:
+        order = "ymd"
+    elif second.isalpha() or separator.startswith("."):
+        order = "dmy"
+    elif order == "ymd" and (separator != "-" or len(third) == 4):
+        return None
+    parts = dict(zip(order, (first, second, third), strict=True))
+    return _date(parts["y"], parts["m"], parts["d"])
+
+
+def _number(text: str) -> int | None:
+    text = text.strip().lower()
+    if text[:3] in _MONTH_NAMES:
+        return _MONTH_NAMES.index(text[:3]) + 1
+    found = re.fullmatch(r"([0-9]{1,4})([.,]0*)?", text)
+    return int(found[1]) if found else None
+
+
+def _date(year: str, month: str, day: str) -> date | None:
+    y, m, d = map(_number, (year, month, day))
+    if y is None or m is None or d is None:
+        return None
+    if y < 100:
+        y += 1900 if y >= int(FIRST_PERIOD[2:4]) else 2000
+    try:
+        return _in_range(date(y, m, d))
+    except ValueError:
+        return None
+
+
+def _in_range(day: date) -> date | None:
+    """A flight before BTS's records or in the future is a typing error, not a month to load."""
+    latest = datetime.now(UTC).date() + timedelta(1)
+    return day if first_day(FIRST_PERIOD) <= day <= latest else None
