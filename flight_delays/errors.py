@@ -19,6 +19,8 @@ def disk_advice(message: str) -> str | None:
     """Each library reports a full or read-only disk in a type of its own, but in the same words."""
     if re.search("No space left on device|disk is full|Disk quota exceeded", message):
         return "The disk is full. What was published is intact: free some space and run again."
+    if "disk I/O error" in message:
+        return "The disk is full or failing. What was published is intact: check it and run again."
     if re.search("Read-only file system|readonly database", message):
         return "The home is read-only. It can be queried; to load months, make it writable."
     return None

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 
 class Handler(BaseHTTPRequestHandler):
-    """`faults` gives, for a name, what goes wrong at each GET in turn: "html", "cut" or a status."""
+    """`faults` lists what goes wrong at each GET of a name: "html", "cut" or a status."""
 
     def log_message(self, *_):
         pass

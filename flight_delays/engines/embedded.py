@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from pyspark.errors import PySparkException
 
 from flight_delays.engines.base import COMMON_CONFIG, Connect, Engine
 from flight_delays.lake.delta import commit_files
@@ -47,9 +49,12 @@ def open_embedded(connect: Connect) -> Iterator[Engine]:
         assert server.listening_address
         host, port = server.listening_address
         spark = connect({**COMMON_CONFIG, "spark.remote": f"sc://{host}:{port}"})
+        # Sail stops itself at Ctrl-C, and PySpark would go on calling it for ten minutes.
+        spark.client.set_retry_policies([])
         try:
             yield EmbeddedEngine(spark)
         finally:
-            spark.stop()
+            with suppress(PySparkException):
+                spark.stop()
     finally:
         server.stop()

@@ -27,6 +27,7 @@ class Attempt:
         """The month's record as it will be if every step passes."""
         self.failure: Failure | None = None
         self.unavailable: str | None = None
+        self._unexpected: Exception | None = None
         self.findings: dict[Step, list[Finding]] = {}
         self._thresholds = thresholds
         self._parts: dict[str, Staged] = {}
@@ -63,18 +64,21 @@ class Attempt:
     def fail_with(self, step: Step, error: Exception) -> None:
         if advice := disk_advice(str(error)):
             raise UserError(advice) from None
-        expected = isinstance(error, UserError | OSError)
-        self._fail(step, str(error) if expected else repr(error), unexpected=not expected)
+        self._unexpected = None if isinstance(error, UserError | OSError) else error
+        self.failure = Failure(step=step, message=repr(error) if self._unexpected else str(error))
 
     def judge(self, step: Step, findings: Iterable[Finding]) -> None:
         self.findings[step] = list(findings)
         failed = [f for f in self.findings[step] if f.status(self._thresholds) == "failed"]
         if failed:
-            self._fail(step, " ".join(f"{f.message} [{f.check}]" for f in failed))
+            message = " ".join(f"{f.message} [{f.check}]" for f in failed)
+            self.failure = Failure(step=step, message=message)
 
-    def _fail(self, step: Step, message: str, unexpected: bool = False) -> None:
-        self.failure = Failure(step=step, message=message)
-        log.error("%s  failed in %s: %s", self.period, step, message, exc_info=unexpected)
+    def log_failure(self) -> None:
+        """Left to the main thread, which says nothing of failures that a Ctrl-C has caused."""
+        if failure := self.failure:
+            said = f"{self.period}  failed in {failure['step']}: {failure['message']}"
+            log.error(said, exc_info=self._unexpected)
 
     def conclude(self, run_id: str) -> list[Staged]:
         """Writes the outcome into the lake's manifest, and returns what is to be published.

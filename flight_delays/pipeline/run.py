@@ -75,17 +75,23 @@ def _stage_batch(
     start: Callable[[Attempt], Future[list[Step]]],
 ) -> dict[Attempt, list[Step]]:
     """Takes months from those waiting until the batch is full. Returns the steps each needs."""
-    started: dict[Future[list[Step]], Attempt] = {}
-    running: set[Future[list[Step]]] = set()
+    needs: dict[Attempt, list[Step]] = {}
+    running: dict[Future[list[Step]], Attempt] = {}
     rows = 0
-    while waiting and rows < BATCH_ROWS and len(started) < BATCH_MONTHS:
-        month = Attempt(lake, waiting.popleft(), request.settings.checks)
-        started[future := start(month)] = month
-        running.add(future)
-        if len(running) == MONTHS_AT_ONCE:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            rows += sum(started[f].rows(SILVER_FLIGHTS) for f in done if f.result())
-    return {month: future.result() for future, month in started.items()}
+    while True:
+        has_room = waiting and rows < BATCH_ROWS and len(needs) < BATCH_MONTHS
+        if has_room and len(running) < MONTHS_AT_ONCE:
+            month = Attempt(lake, waiting.popleft(), request.settings.checks)
+            needs[month], running[start(month)] = [], month
+        elif not running:
+            return needs
+        else:
+            # With Sail's signal handler in place, Ctrl-C does not end a wait that has no timeout.
+            for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
+                month = running.pop(future)
+                needs[month] = future.result()
+                month.log_failure()
+                rows += month.rows(SILVER_FLIGHTS) if needs[month] else 0
 
 
 def _publish_batch(
@@ -99,6 +105,8 @@ def _publish_batch(
         return
     for_gold = [month for month, steps in needs.items() if "gold" in steps and not month.stopped]
     parts = _gold(lake, for_gold, request, run_dbt)
+    for month in for_gold:
+        month.log_failure()
     parts += [part for month in needs for part in month.conclude(request.run_id)]
     names = {part.table.name for part in parts}
     lake.publish(parts, {name: get_engine().commit for name in _SPARK_TABLES if name in names})
@@ -139,6 +147,7 @@ def _refresh_features(lake: LakeWriter, request: Request, stopped: set[str]) -> 
             if request.force or month.period in stale or month.period not in versions:
                 with month.step("features"):
                     _features(month, versions.get(month.period))
+                month.log_failure()
         if parts := [part for month in months for part in month.conclude(request.run_id)]:
             lake.publish(parts)
         yield from (_outcome(month, ["features"]) for month in months)

@@ -102,7 +102,9 @@ def _refuse_line_breaks(rows: pa.Table, name: str) -> None:
         broken = pc.match_substring(values := pc.unique(column), "\n")
         if pc.any(broken).as_py():
             value = values.filter(broken)[0].as_py()
-            message = f"A quote is left open in {name}, at {value[:60]!r}. Close or remove it."
+            message = (
+                f"A value in {name} runs over lines, as when a quote is left open: {value[:60]!r}."
+            )
             raise CheckError("schema", message)
 
 

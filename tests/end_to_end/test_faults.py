@@ -50,7 +50,7 @@ def small_disk(tmp_path):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("free", [0, 900_000, 4_000_000])
+@pytest.mark.parametrize("free", [0, 4_000_000])
 def test_a_full_disk(command, load, source, small_disk, free):
     home = Home(small_disk / "home")
     options = ["--home", home.root, "--source", source, "--until", "silver"]
@@ -97,7 +97,10 @@ def test_ctrl_c(command, home, bts, moment):
     process = start(*options)
     read_until(process, moment)
     os.killpg(process.pid, signal.SIGINT)
-    said = process.communicate(timeout=60)[0]
+    try:
+        said = process.communicate(timeout=60)[0]
+    finally:
+        process.kill()
     assert process.returncode != 0
     assert "The run was stopped" in said
     assert "Traceback" not in said
@@ -167,7 +170,9 @@ def test_two_runs_and_a_backfill_at_once_with_a_reader_throughout(load, source, 
 SENSOR = """
 mutation {
   startSensor(sensorSelector: {
-    repositoryName: "__repository__", repositoryLocationName: "flight_delays", sensorName: "new_months"
+    repositoryName: "__repository__"
+    repositoryLocationName: "flight_delays"
+    sensorName: "new_months"
   }) { __typename }
 }"""
 

@@ -86,7 +86,8 @@ def test_all_328_months_since_1987(shared_data, load_all, home, source):
     ) == [(True,)]
     assert query(
         home,
-        "select min(period) filter (tail_number is not null), min(period) filter (taxi_out_minutes >= 0), "
+        "select min(period) filter (tail_number is not null), "
+        "min(period) filter (taxi_out_minutes >= 0), "
         "min(period) filter (carrier_delay >= 0) >= '2003-06', count_if(tail_number like '%NKNO%') "
         "from silver_flights",
     ) == [("1995-01", "1995-01", True, 0)]

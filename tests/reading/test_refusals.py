@@ -57,7 +57,7 @@ def test_a_stray_quote_cannot_swallow_a_flight(load, home, source):
         "FlightDate,Carrier,Origin,Dest,TailNum\n"
         '2019-01-01,AA,JFK,LAX,"N1\n2019-01-02,AA,JFK,LAX,N2"\n'
     )
-    assert "A quote is left open" in load(home, source, ["2019-01"])["2019-01"]["message"]
+    assert "a quote is left open" in load(home, source, ["2019-01"])["2019-01"]["message"]
 
 
 def test_a_row_with_no_readable_date_is_still_counted(load, home, source):
