@@ -30,6 +30,11 @@ class Home:
         return self.root / "writer.lock"
 
     @property
+    def running(self) -> Path:
+        """A lock for each run under way."""
+        return self.root / "running"
+
+    @property
     def staging(self) -> Path:
         return self.root / "staging"
 

@@ -28,6 +28,10 @@ _TRY_AGAIN = (408, 429, 500, 502, 503, 504)
 class Absent(Exception):
     """The server says that it has no such file: with a 404, or with a web page."""
 
+    def __init__(self, url: str, answer: str) -> None:
+        super().__init__(f"{url} {answer}.")
+        self.answer = answer
+
 
 class _Passing(Exception):
     """A fault that may be gone at the next try."""
@@ -123,7 +127,7 @@ class Client:
         partial.mark.unlink()
         if not page and is_web_page(partial.data):
             partial.data.unlink()
-            raise Absent(f"{url} sent a web page, not an archive.")
+            raise Absent(url, "sent a web page, not an archive")
         partial.data.replace(target)
         return validator
 
@@ -181,7 +185,7 @@ def _accept(reply: requests.Response, url: str, partial: _Partial) -> None:
             partial.restart()
             raise _Passing(f"{url} could not be resumed.")
     elif status == 404:
-        raise Absent(f"{url} was not found (HTTP 404).")
+        raise Absent(url, "was not found (HTTP 404)")
     elif status in _TRY_AGAIN:
         after = reply.headers.get("Retry-After", "")
         wait = min(int(after), _MAX_RETRY_AFTER_SECONDS) if after.isdigit() else 0

@@ -1,9 +1,9 @@
 """Flight files on disk: a folder of them, or one."""
 
-import logging
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 
 from flight_contracts.contract import BtsTable
 from flight_delays.digest import digest
@@ -11,8 +11,6 @@ from flight_delays.errors import CheckError, UserError
 from flight_delays.home import Home
 from flight_delays.landing.sources import ARCHIVE_NAME, Fetched, named_period, named_table
 from flight_delays.landing.survey import stamp, survey
-
-log = logging.getLogger(__name__)
 
 _WANTED = (
     "A flight file is a CSV, plain or in a zip or gzip, whose header names BTS's columns "
@@ -26,9 +24,16 @@ class FolderSource:
         self.refused: list[str] = []
         self.skipped: list[str] = []
         self._home, self._path, self._table = home, path, table
+        self._lock = Lock()
+
+    @property
+    def _files(self) -> dict[str, list[Path]]:
+        # Months are fetched from several threads, and the folder is to be read once.
+        with self._lock:
+            return self._surveyed
 
     @cached_property
-    def _files(self) -> dict[str, list[Path]]:
+    def _surveyed(self) -> dict[str, list[Path]]:
         """For a month that is here in both of BTS's tables, the files of the chosen one."""
         if not self._path.exists():
             raise UserError(f"The source {self._path} does not exist. Name a folder, file or URL.")

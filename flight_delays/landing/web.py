@@ -72,10 +72,11 @@ class WebSource:
                 return Fetched([file], validator, temporary=True)
             except Absent as answer:
                 answers.append(answer)
+        said = f"Its address {answers[0].answer}."
         if "1990" <= period < "2000":
-            raise Unavailable(_NINETIES)
+            raise Unavailable(f"{_NINETIES} {said}")
         if today <= due_date(period, self._settings.max_lag_days) or self._is_after_newest(period):
-            raise Unavailable(_NOT_YET)
+            raise Unavailable(f"{_NOT_YET} {said}")
         raise CheckError("archive_fetched", f"{answers[0]} The month should be there: try later.")
 
     def _is_after_newest(self, period: str) -> bool:

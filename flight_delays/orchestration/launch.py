@@ -1,11 +1,14 @@
 """Runs the assets for the command line, in the instance that the UI shows."""
 
+from uuid import uuid4
+
 import dagster as dg
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.orchestration.assets import FAILED_MONTHS, OP_NAME, build_assets
 from flight_delays.orchestration.instance import prepare_instance
+from flight_delays.orchestration.liveness import LOCK_TAG, alive
 from flight_delays.orchestration.resources import Lakehouse
 from flight_delays.orchestration.specs import MODEL_ASSETS, STEP_ASSETS
 from flight_delays.periods import describe
@@ -26,14 +29,15 @@ def launch(home: Home, request: Request, model: bool) -> None:
         engine=settings.engine,
         test_from=settings.test_from,
     )
-    with dg.DagsterInstance.from_config(str(prepare_instance(home))) as instance:
+    folder, lock = prepare_instance(home), uuid4().hex
+    with alive(home, lock), dg.DagsterInstance.from_config(str(folder)) as instance:
         result = dg.materialize(
             [build_assets()],
             selection=[*selection, *MODEL_ASSETS] if model else selection,
             resources={"lakehouse": lakehouse},
             run_config={"ops": ops, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             instance=instance,
-            tags={"months": describe(periods) or "none"},
+            tags={"months": describe(periods) or "none", LOCK_TAG: lock},
             raise_on_error=False,
         )
     for event in result.get_step_failure_events():

@@ -3,7 +3,7 @@ it would start no more."""
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
@@ -11,32 +11,43 @@ from filelock import FileLock, Timeout
 
 from flight_delays.home import Home
 
-# A run takes its lock a moment after it is marked as started.
+LOCK_TAG = ".dagster/flight_delays_lock"
+"""The command line takes a lock before its run has an id, and names it in this hidden tag."""
+
+# A run from the UI takes its lock a moment after it is marked as started.
 _START_SECONDS = 600
 
 
-def _lock_file(home: Home, run_id: str) -> Path:
-    return home.root / "running" / run_id
-
-
 @contextmanager
-def alive(home: Home, run_id: str) -> Iterator[None]:
-    file = _lock_file(home, run_id)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(file):
+def alive(home: Home, name: str) -> Iterator[None]:
+    home.running.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.running / name):
         try:
             yield
         finally:
-            file.unlink(missing_ok=True)
+            (home.running / name).unlink(missing_ok=True)
 
 
 def reap_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
-    statuses = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
-    for record in instance.get_run_records(dg.RunsFilter(statuses=statuses)):
-        file = _lock_file(home, record.dagster_run.run_id)
-        if file.exists():
-            with suppress(Timeout), FileLock(file, blocking=False):
-                instance.report_run_failed(record.dagster_run, "Its process was killed.")
+    status = dg.DagsterRunStatus
+    unfinished = dg.RunsFilter(statuses=[status.NOT_STARTED, status.STARTING, status.STARTED])
+    for record in instance.get_run_records(unfinished):
+        run = record.dagster_run
+        names = filter(None, [run.run_id, run.tags.get(LOCK_TAG)])
+        locks = [file for name in names if (file := home.running / name).exists()]
+        overdue = time.time() - record.update_timestamp.timestamp() > _START_SECONDS
+        if (locks or overdue) and not any(map(_is_held, locks)):
+            # It may have ended by itself since it was listed.
+            latest = instance.get_run_by_id(run.run_id)
+            if latest and not latest.is_finished:
+                instance.report_run_failed(latest, "Its process was killed.")
+            for file in locks:
                 file.unlink(missing_ok=True)
-        elif time.time() - record.update_timestamp.timestamp() > _START_SECONDS:
-            instance.report_run_failed(record.dagster_run, "Its process was killed.")
+
+
+def _is_held(file: Path) -> bool:
+    try:
+        with FileLock(file, blocking=False):
+            return False
+    except Timeout:
+        return True

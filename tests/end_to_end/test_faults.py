@@ -155,9 +155,7 @@ def test_two_runs_and_a_backfill_at_once_with_a_reader_throughout(load, source, 
                 assert launched["launchPartitionBackfill"]["__typename"] == "LaunchBackfillSuccess"
                 for process in runs:
                     read_until(process, "Another run is writing")
-                wait_for(
-                    lambda: len(list((home.root / "running").iterdir())) == 3, "all three to wait"
-                )
+                wait_for(lambda: len(list(home.running.glob("*-*"))) == 3, "all three to wait")
             assert [process.wait(180) for process in runs] == [0, 0]
             wait_for(lambda: len(finished_runs(url)) == 3, "the backfill")
             assert finished_runs(url) == ["SUCCESS"] * 3

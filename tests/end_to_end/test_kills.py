@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -45,10 +46,6 @@ def run(point, home, source):
     )
 
 
-def by_month(rows_of_periods):
-    return {period: rows_of_periods.count(period) for period in set(rows_of_periods)}
-
-
 def test_readers_see_whole_months_and_a_rerun_converges(tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
     for folder, periods, per_day in ((old, MONTHS[:2], 2), (new, MONTHS, 3)):
@@ -81,7 +78,7 @@ def test_readers_see_whole_months_and_a_rerun_converges(tmp_path):
         seen = fingerprints(home, LAYERS)
         assert seen in (before, after), changes[point - 1]
         outside = DeltaTable(home.table("fact_flight")).to_pyarrow_table(engine="datafusion")
-        assert set(by_month(outside["period"].to_pylist()).items()) <= set(whole_months)
+        assert set(Counter(outside["period"].to_pylist()).items()) <= set(whole_months)
 
         rerun = run(0, home, new)
         assert rerun.returncode == 0, rerun.stderr
@@ -89,9 +86,9 @@ def test_readers_see_whole_months_and_a_rerun_converges(tmp_path):
         for name, record in read_manifest(home)["tables"].items():
             assert DeltaTable(home.table(name)).version() == record["version"]
         with dg.DagsterInstance.from_config(str(home.dagster)) as instance:
-            return seen == after, [r.is_finished for r in instance.get_runs()]
+            assert all(run.is_finished for run in instance.get_runs()), changes[point - 1]
+        return seen == after
 
     with ThreadPoolExecutor(2) as pool:
-        results = list(pool.map(kill_and_look, points))
-    assert {published for published, _ in results} == {False, True}
-    assert all(all(finished) for _, finished in results)
+        was_published = set(pool.map(kill_and_look, points))
+    assert was_published == {False, True}

@@ -79,6 +79,17 @@ def test_the_marketing_table_keeps_both_carriers_and_keys_on_the_operator(load, 
     assert checks(home, MONTHS[0])["known_columns"]["status"] == "passed"
 
 
+def test_the_marketing_form_with_no_operator_and_an_origin_by_id_alone(load, home, source):
+    (source / "form.csv").write_text(
+        "FL_DATE,MKT_UNIQUE_CARRIER,MKT_CARRIER_FL_NUM,ORIGIN_AIRPORT_ID,DEST,CRS_DEP_TIME\n"
+        "1/3/2019 12:00:00 AM,DL,12,12478,ATL,0700\n"
+    )
+    load(home, source, MONTHS[:1])
+    assert query(
+        home, "select carrier_dot_id, flight_number, origin, dest_airport_id from silver_flights"
+    ) == [(19790, 12, "JFK", 10397)]
+
+
 def test_a_clipped_delay_is_not_the_delay_and_its_checks_do_not_apply(load, home, source):
     (source / "few.csv").write_text(
         "FL_DATE,OP_UNIQUE_CARRIER,ORIGIN,DEST,CRS_DEP_TIME,DEP_TIME,DEP_DELAY_NEW,CANCELLED\n"

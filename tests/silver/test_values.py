@@ -1,5 +1,5 @@
 from flight_contracts.contract import SOURCE_COLUMNS
-from tests.flights import flight
+from tests.flights import as_csv, flight, write_archive
 from tests.support import query
 
 WITHOUT_IDS = [name for name in SOURCE_COLUMNS if "ID" not in name]
@@ -48,6 +48,36 @@ def test_codes_without_ids_resolve_by_date(silver):
     assert ids("1998-01-05", "AA") == (16440, 19805, "AA")
     assert ids("2006-01-05", "OH (1)") == (10423, 20417, "OH")
     assert ids("2019-01-05", "OH") == (10423, 20397, "OH")
+
+
+def test_closed_and_renamed_airports_have_their_ids_and_zones(silver):
+    def origin(day, code):
+        (row,) = silver(flight(day, Origin=code, OriginState=""), columns=WITHOUT_IDS)
+        return row["origin_airport_id"], row["origin_time_zone"]
+
+    assert origin("2005-01-05", "PFN") == (14078, "America/Chicago")
+    assert origin("2015-01-05", "ISN") == (12389, "America/Chicago")
+    assert origin("2026-07-05", "PBI") == origin("2026-09-05", "DJT") == (14027, "America/New_York")
+
+
+def test_bytes_that_are_not_utf_8_cost_only_their_tail_number(load, home, source):
+    content = as_csv([flight("2001-01-05", Tail_Number="\xe4NKNO\xe6")]).encode("latin-1")
+    write_archive(source, "2001-01", content=content)
+    (source / "copy.csv").write_bytes(content.replace(b"2001-01", b"2001-02"))
+    load(home, source, ["2001-01", "2001-02"])
+    assert query(home, "select origin, tail_number from silver_flights") == [("JFK", None)] * 2
+
+
+def test_what_bts_did_not_yet_collect_is_null_not_zero(silver):
+    (row,) = silver(flight("1988-01-05", delay=30, TaxiOut="", TaxiIn="", Tail_Number=""))
+    later = (
+        "taxi_out_minutes",
+        "wheels_off_utc",
+        "tail_number",
+        "nas_delay",
+        "diverted_reached_dest",
+    )
+    assert [row[name] for name in later] == [None] * 5
 
 
 def test_bad_values_set_their_rows_aside_with_the_reason(silver, home):
