@@ -7,7 +7,7 @@ from pathlib import Path
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from flight_contracts.contract import BRONZE_COLUMNS, EXPECTED_COLUMNS, table_of
+from flight_contracts.contract import BRONZE_COLUMNS, EXPECTED_COLUMNS, OPERATING_CARRIER, table_of
 from flight_delays.bronze.text import Text, as_bts_wrote_it, in_any_layout
 from flight_delays.checks.results import SAMPLE_SIZE, Finding, same_count
 from flight_delays.engines.base import Engine
@@ -29,6 +29,13 @@ def load_bronze(
             f"The files for {staged.period} mix BTS's Reporting and Marketing Carrier tables, "
             "which hold the same flights twice. Load one of them.",
         )
+    if len({_key_columns(text) for text in texts}) > 1:
+        raise CheckError(
+            "schema",
+            f"Of the files for {staged.period} ({', '.join(file['name'] for file in files)}), only "
+            "some have the flight number, scheduled departure or operating carrier, so a flight "
+            "that is in two could not be recognised. Give them the same columns.",
+        )
     loaded: list[Loaded] = [
         {**file, "columns": text.columns} for file, text in zip(files, texts, strict=True)
     ]
@@ -38,6 +45,13 @@ def load_bronze(
         same_count("rows_match_file", sum(text.count for text in texts), staged.rows()),
         _rows_in_month(engine.read(staged.files()), staged.period),
     ]
+
+
+def _key_columns(text: Text) -> tuple[bool, ...]:
+    """Which of the business key's optional parts the file has."""
+    numbers = ("Flight_Number_Reporting_Airline", "Flight_Number_Marketing_Airline")
+    parts = (numbers, numbers[:1], ("CRSDepTime",), OPERATING_CARRIER)
+    return tuple(any(name in text.columns for name in part) for part in parts)
 
 
 def _load_file(engine: Engine, file: Landed, landing: Path, scratch: Path, staged: Staged) -> Text:

@@ -38,6 +38,9 @@ def as_bts_wrote_it(engine: Engine, file: Landed, landing: Path, scratch: Path) 
         lines = sum(chunk.count(b"\n") for chunk in iter(lambda: data.read(1 << 20), b""))
     if not header or header.separator != "," or header.padded or "FlightDate" not in header.fields:
         return None
+    # A program that saves the file again, respelling it, also drops BTS's trailing comma.
+    if header.cells[-1]:
+        return None
     # Both engines apply a schema by position, so it is built from the header.
     names = [field or f"_dropped_{place}" for place, field in enumerate(header.fields)]
     rows = engine.spark.read.csv(

@@ -48,6 +48,7 @@ class LandingRecord(TypedDict):
 
 
 class BronzeRecord(TypedDict):
+    source: str
     landing: str
     """The version of landing at the time. The files can be more than its own, after --append."""
     files: list[Loaded]

@@ -41,9 +41,14 @@ class FolderSource:
         for file in self._candidates():
             for period, table in dict.fromkeys(self._months(file)):
                 found[period][table].append(file)
-        return {
-            p: tables.get(self._table) or next(iter(tables.values())) for p, tables in found.items()
-        }
+        chosen = {}
+        for period, tables in found.items():
+            chosen[period] = tables.pop(
+                self._table if self._table in tables else next(iter(tables))
+            )
+            for table, files in tables.items():
+                self.skipped += [f"{file.name} (the {table} table of {period})" for file in files]
+        return chosen
 
     def _candidates(self) -> list[Path]:
         if not self._path.is_dir():
@@ -64,7 +69,7 @@ class FolderSource:
             self.refused.append(str(error))
             return []
         if not months:
-            self.skipped.append(file.name)
+            self.skipped.append(f"{file.name} (not a flight file)")
         return months
 
     def periods(self) -> list[str]:

@@ -55,7 +55,7 @@ def choose_periods(source: Source, first: str | None, last: str | None) -> list[
         return _held(source, first, last)[-DEFAULT_MONTHS:]
     periods = _held(source, first, last)
     if isinstance(source, FolderSource) and source.skipped:
-        log.info("Skipped, as not flight files: %s.", ", ".join(source.skipped))
+        log.info("Skipped: %s.", ", ".join(source.skipped))
     if absent := set(between(first or periods[0], last or periods[-1])) - set(periods):
         log.info("Not in the source: %s.", describe(absent))
     return periods

@@ -103,7 +103,8 @@ def _latest_materialization(
 
 
 def _evaluation(result: Result, period: str, target: Target | None) -> dg.AssetCheckEvaluation:
-    """Dagster has no "not applicable": such a check passes there, and its description says so."""
+    """Dagster's view by month has only passed and failed, and would paint a real month's few
+    oddities like a blocked one. So only what blocks fails there; the description tells the rest."""
     status = result["status"]
     metadata = {name: result[name] for name in ("status", "rows_checked", "rows_failed")}
     if sample := json.loads(result["sample_rows"]):
@@ -111,8 +112,7 @@ def _evaluation(result: Result, period: str, target: Target | None) -> dg.AssetC
     return dg.AssetCheckEvaluation(
         asset_key=dg.AssetKey(STEP_ASSETS[result["step"]][0]),
         check_name=result["check_name"],
-        passed=status in ("passed", "not_applicable"),
-        severity=dg.AssetCheckSeverity.WARN if status == "warned" else dg.AssetCheckSeverity.ERROR,
+        passed=status != "failed",
         description=f"{period} {status.replace('_', ' ')}: {result['message']}",
         metadata=metadata,
         partition=period,

@@ -11,13 +11,13 @@ from flight_delays.bronze.load import load_bronze
 from flight_delays.checks.results import Finding
 from flight_delays.digest import digest
 from flight_delays.engines.base import Engine
-from flight_delays.errors import UserError
+from flight_delays.errors import CheckError, UserError
 from flight_delays.lake.manifest import BronzeRecord, LandingRecord, Step
 from flight_delays.landing.survey import scratch_folder
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.attempt import Attempt
 from flight_delays.pipeline.fetching import Fetcher
-from flight_delays.pipeline.inputs import bronze_inputs, checksums
+from flight_delays.pipeline.inputs import Reload, bronze_inputs, checksums
 from flight_delays.pipeline.request import Request
 from flight_delays.silver.build import build_silver, to_silver
 from flight_delays.silver.losses import check_losses
@@ -34,7 +34,7 @@ def stage_month(
     with scratch_folder(month.lake.staging) as scratch:
         if has_news:
             with month.step("landing"):
-                _land(month, fetcher, scratch)
+                _land(month, fetcher, request.reload, scratch)
         if month.stopped:
             return []
         steps = plan.steps_to_build(month.record, request)
@@ -61,11 +61,16 @@ def begin(month: Attempt, step: Step, request: Request) -> None:
     month.record["versions"][step] = plan.step_version(step, month.record, request)
 
 
-def _land(month: Attempt, fetcher: Fetcher, scratch: Path) -> None:
+def _land(month: Attempt, fetcher: Fetcher, reload: Reload, scratch: Path) -> None:
     fetched = fetcher.result(month.period)
     files, findings = fetcher.lander.land(month.period, fetched, scratch)
     # The same bytes keep their first name and time, so that loading them again changes no row.
     known = {file["sha256"]: file for file in bronze_inputs(month.record, "append")}
+    if fetcher.source.refused and reload != "replace":
+        landed = month.record["landing"]["files"] if "landing" in month.record else []
+        if gone := [file["name"] for file in landed if file["sha256"] not in checksums(files)]:
+            message = f"{', '.join(gone)} gave this month flights, and a file is now refused:"
+            raise CheckError("archive_fetched", " ".join([message, *fetcher.source.refused]))
     for file in files:
         first = known.get(file["sha256"], file)
         file["name"], file["landed_at"] = first["name"], first["landed_at"]
@@ -79,7 +84,11 @@ def _land(month: Attempt, fetcher: Fetcher, scratch: Path) -> None:
 def _bronze(month: Attempt, request: Request, engine: Engine, scratch: Path) -> None:
     files, landing = bronze_inputs(month.record, request.reload), month.lake.home.landing
     loaded, findings = load_bronze(engine, files, landing, scratch, month.stage(BRONZE_FLIGHTS))
-    month.record["bronze"] = BronzeRecord(landing=month.record["versions"]["landing"], files=loaded)
+    month.record["bronze"] = BronzeRecord(
+        source=month.record["landing"]["source"],
+        landing=month.record["versions"]["landing"],
+        files=loaded,
+    )
     month.judge("bronze", findings)
 
 

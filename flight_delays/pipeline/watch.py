@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from flight_delays.home import Home
-from flight_delays.lake.manifest import periods_at, read_manifest
+from flight_delays.lake.manifest import MonthRecord, periods_at, read_manifest
 from flight_delays.landing.locate import open_source
+from flight_delays.landing.sources import Source
 from flight_delays.periods import describe
 from flight_delays.settings import Settings
 
@@ -34,14 +35,23 @@ def find_news(home: Home, settings: Settings, cursor: str) -> News:
     if len(new) > MAX_NEW_MONTHS:
         note, new = f"The lake is far behind the source. Backfill {describe(new)} yourself.", []
 
-    landings = {period: manifest["months"][period]["landing"] for period in loaded}
-    from_here = [period for period in loaded if landings[period]["source"] == source.location]
+    months = manifest["months"]
+    # A month that failed, or was missing, while a later one loaded.
+    gaps = [
+        period
+        for period in source.periods()
+        if period < loaded[-1] and period not in loaded and _was_tried(months.get(period), source)
+    ]
+    new += gaps[-MAX_NEW_MONTHS:]
+    from_here = [p for p in loaded if months[p]["bronze"]["source"] == source.location]
     turn = sorted(from_here, key=lambda period: period <= cursor)[:MONTHS_PER_LOOK]
     with ThreadPoolExecutor(settings.downloads) as pool:
         now = dict(zip([*new, *turn], pool.map(source.validator, [*new, *turn]), strict=True))
-    changed = [
-        period for period in turn if now[period] not in (None, landings[period]["validator"])
-    ]
-    return News(
-        {period: now[period] for period in (*new, *changed)}, note, turn[-1] if turn else ""
-    )
+    changed = [p for p in turn if now[p] not in (None, months[p]["landing"]["validator"])]
+    return News({p: now[p] for p in (*new, *changed)}, note, turn[-1] if turn else "")
+
+
+def _was_tried(month: MonthRecord | None, source: Source) -> bool:
+    if not month or not ("failure" in month or "unavailable" in month):
+        return False
+    return "landing" not in month or month["landing"]["source"] == source.location

@@ -1,8 +1,9 @@
 """Flight dates in any spelling. Day-first or month-first is settled once, for the whole file."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, timedelta
+from itertools import starmap
 from typing import NamedTuple
 
 from flight_contracts.contract import FIRST_PERIOD
@@ -31,22 +32,34 @@ def iso_date(text: str | None) -> date | None:
 
 def resolve_dates(rows: Collection[DateCells], name: str) -> dict[DateCells, date | None]:
     """Takes the order that reads most dates, and agrees with the Year, Month and Day columns."""
-    readings = [{row: _read(row.text, order) for row in rows} for order in _ORDERS]
-    scores = [sum(_agrees(row, day) for row, day in dates.items()) for dates in readings]
-    best, *rivals = [d for d, score in zip(readings, scores, strict=True) if score == max(scores)]
-    dates = {}
-    for row, day in best.items():
-        from_parts = _date(row.year, row.month, row.day)
-        others = sorted({other for rival in rivals if (other := rival[row]) and other != day})
-        if others and not from_parts:
-            raise CheckError(
-                "schema",
-                f"The dates in {name} are ambiguous: {row.text!r} could be {day or 'invalid'} or "
-                f"{others[0]}, and no other row settles it. Write them as YYYY-MM-DD, or add a "
-                "Month column.",
-            )
-        dates[row] = from_parts if others else day or from_parts
-    return dates
+    readings = {order: {row: _read(row.text, order) for row in rows} for order in _ORDERS}
+    scores = {order: sum(starmap(_agrees, days.items())) for order, days in readings.items()}
+    best = {
+        order: days for order, days in readings.items() if scores[order] == max(scores.values())
+    }
+    return {row: _settle(row, {o: days[row] for o, days in best.items()}, name) for row in rows}
+
+
+def _settle(row: DateCells, readings: Mapping[str, date | None], name: str) -> date | None:
+    """The row's date under the orders that the file leaves open. None if it contradicts itself."""
+    days = sorted(set(filter(None, readings.values())))
+    from_parts = _date(row.year, row.month, row.day)
+    if len(days) > 1:
+        if customary := from_parts or readings.get(_customary_order(row.text)):
+            return customary
+        raise CheckError(
+            "schema",
+            f"The dates in {name} are ambiguous: {row.text!r} could be {days[0]} or {days[1]}, and "
+            "no other row settles it. Write them as YYYY-MM-DD, or add a Month column.",
+        )
+    if days:
+        return days[0] if _agrees(row._replace(day=""), days[0]) else None
+    return from_parts
+
+
+def _customary_order(text: str) -> str:
+    """BTS's download form writes midnight so, and dots are written only day first."""
+    return "mdy" if text.upper().endswith(" 12:00:00 AM") else "dmy" if "." in text[:3] else ""
 
 
 def stated_month(row: DateCells) -> date | None:
@@ -71,12 +84,11 @@ def _read(text: str, order: str) -> date | None:
     if not found:
         return None
     first, separator, second, third = found.groups()
-    if first.isalpha() or text.endswith(" 12:00:00 am"):
-        # The second is how BTS's download form writes midnight.
-        order = "ymd" if first.isdigit() and len(first) == 4 else "mdy"
+    if first.isalpha():
+        order = "mdy"
     elif len(first) == 4:
         order = "ymd"
-    elif second.isalpha() or separator.startswith("."):
+    elif second.isalpha():
         order = "dmy"
     elif order == "ymd" and (separator != "-" or len(third) == 4):
         return None

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from flight_delays.errors import CheckError
 from flight_delays.reading.header import Header, find_header
-from flight_delays.reading.unpack import limit_lines, members
+from flight_delays.reading.unpack import is_packed, limit_lines, members
 
 _BLOCK_BYTES = 16 << 20
 
@@ -25,11 +25,11 @@ class FlightFile:
     text: Path
     """A copy in valid UTF-8, which lasts until the next file is opened."""
 
-    def batches(self, fields: Collection[str]) -> Iterator[pa.Table]:
-        """Blank rows, and the header where it is repeated, are left out."""
+    def batches(self, fields: Collection[str] | None = None) -> Iterator[pa.Table]:
+        """All columns, or those named. Blank rows, and the header if repeated, are left out."""
         header = self.header
         names = [field or f"_{place}" for place, field in enumerate(header.fields)]
-        schema = pa.schema([(name, pa.string()) for name in names if name in fields])
+        schema = pa.schema([(name, pa.string()) for name in names if not fields or name in fields])
         if self.text.stat().st_size <= header.end:
             return
         ragged: list[str] = []
@@ -93,6 +93,8 @@ class FlightFile:
     def _tidy(self, rows: pa.Table) -> pa.Table:
         if self.header.padded:
             rows = pa.table({n: pc.utf8_trim(rows[n], ' "') for n in rows.column_names})
+        _refuse_line_breaks(rows, self.name)
+        rows = rows.select([name for name in rows.column_names if name in self.header.fields])
         first = rows.column_names[0]
         cells = pc.utf8_trim(pc.fill_null(rows[first], ""), ' \t\ufeff"')
         heading = self.header.cells[self.header.fields.index(first)].strip()
@@ -103,12 +105,24 @@ class FlightFile:
         return rows if pc.all(keep).as_py() else rows.filter(keep)
 
 
+def _refuse_line_breaks(rows: pa.Table, name: str) -> None:
+    """A stray quote swallows the lines up to the next one, and with them their flights."""
+    for column in rows.columns:
+        broken = pc.match_substring_regex(values := pc.unique(column), "[\r\n]")
+        if pc.any(broken).as_py():
+            value = values.filter(broken)[0].as_py()[:60]
+            message = f"A value in {name} runs over lines, as when a quote is left open: {value!r}."
+            raise CheckError("schema", message)
+
+
 def flight_files(file: Path, name: str, scratch: Path) -> Iterator[FlightFile]:
     """The file, or each file inside it, that has a header of flight columns."""
     text = scratch / "text.csv"
     for member, chunks in members(file, name):
         label = name if member == name else f"{member} in {name}"
         start = next(chunks, b"")
+        if is_packed(start):
+            raise CheckError("schema", f"{label} is packed twice. Unpack the outer file first.")
         header = find_header(start.decode("utf-8-sig", "replace"), label)
         if header:
             lines = limit_lines(chain([start], chunks), label)

@@ -48,7 +48,11 @@ class Calendar:
     def text(self, key: str) -> str | None:
         cells = _cells(key)
         day = self.dates.get(cells)
-        return day.isoformat() if day else cells.text or "/".join(filter(None, cells)) or None
+        if day:
+            return day.isoformat()
+        if stated := "/".join(filter(None, cells[1:])):
+            return f"{cells.text} (Year/Month/Day {stated})".strip()
+        return cells.text or None
 
 
 def read_calendar(file: FlightFile) -> Calendar:
@@ -81,8 +85,7 @@ def split_by_month(file: FlightFile, folder: Path) -> dict[str, Path]:
     schema = pa.schema([(name, pa.string()) for name in names])
     with ExitStack() as stack:
         writers: dict[str, pq.ParquetWriter] = {}
-        for rows in file.batches(file.header.present):
-            _refuse_line_breaks(rows, file.name)
+        for rows in file.batches():
             keys = _date_keys(rows)
             columns = {name: rows[name] for name in rows.column_names}
             columns |= {n: _map(rows[n], f) for n, f in _RESPELL.items() if n in columns}
@@ -94,18 +97,6 @@ def split_by_month(file: FlightFile, folder: Path) -> dict[str, Path]:
                     writers[period] = stack.enter_context(writer)
                 writers[period].write_table(rows.filter(pc.equal(periods, period)))
     return paths
-
-
-def _refuse_line_breaks(rows: pa.Table, name: str) -> None:
-    """A stray quote swallows the lines up to the next one, and with them their flights."""
-    for column in rows.columns:
-        broken = pc.match_substring(values := pc.unique(column), "\n")
-        if pc.any(broken).as_py():
-            value = values.filter(broken)[0].as_py()
-            message = (
-                f"A value in {name} runs over lines, as when a quote is left open: {value[:60]!r}."
-            )
-            raise CheckError("schema", message)
 
 
 def _date_keys(rows: pa.Table) -> pa.ChunkedArray:

@@ -1,6 +1,7 @@
 """Opens a zip, a gzip or a plain file as streams of bytes, verified and within limits."""
 
 import gzip
+import lzma
 import zipfile
 import zlib
 from collections import deque
@@ -31,8 +32,12 @@ def is_web_page(file: Path) -> bool:
     return _start(file).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 
+def is_packed(start: bytes) -> bool:
+    return start.startswith((_ZIP, _GZIP))
+
+
 def has_crc(file: Path) -> bool:
-    return _start(file).startswith((_ZIP, _GZIP))
+    return is_packed(_start(file))
 
 
 def require_zip(file: Path, name: str) -> None:
@@ -99,7 +104,7 @@ def _limit_size(size: int, packed: int, name: str) -> None:
 def _unpacking(name: str) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error) as error:
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
         message = f"{name} is corrupt: it fails its CRC check ({error}). Download it again."
         raise CheckError("archive_crc", message) from None
     except EOFError:

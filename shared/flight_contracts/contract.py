@@ -119,6 +119,12 @@ IDENTIFYING_COLUMNS: dict[str, tuple[tuple[str, ...], ...]] = {
     "carrier": tuple((name,) for name in (*OPERATING_CARRIER, *MARKETING_CARRIER)),
     "origin": (("Origin",), ("OriginAirportID",)),
     "destination": (("Dest",), ("DestAirportID",)),
+    "flight number or departure time": (
+        ("Flight_Number_Reporting_Airline",),
+        ("Flight_Number_Marketing_Airline",),
+        ("CRSDepTime",),
+        ("DepTime", "DepDelay"),
+    ),
 }
 
 

@@ -63,6 +63,14 @@ def test_what_the_sensor_asks_for(load, home, source, bts, monkeypatch):
     publish(bts, *between("2019-04", "2020-04"))
     assert asked_for(tick().run_requests[0]) == ["2019-02"]
 
+    # Neither a refused local file nor a later month makes it lose sight of one.
+    bts.files = {name: body for name, body in bts.files.items() if "_2020_" not in name}
+    write_archive(source, "2019-02", month_of_flights("2019-02", 1, seed=9))
+    assert load(home, source, ["2019-02"])["2019-02"]
+    bts.faults[archive_names("2018-12")[0]] = [403]
+    assert load(home, bts.url, ["2018-12"])["2018-12"]
+    assert asked_for(tick().run_requests[0])[:3] == ["2018-12", "2019-02", "2019-04"]
+
     # The lake is years behind today, though every row in it is valid.
     with dg.DagsterInstance.ephemeral() as instance:
         assert repository.get_job("upkeep").execute_in_process(instance=instance).success

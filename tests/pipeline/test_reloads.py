@@ -132,3 +132,18 @@ def test_a_partial_month_is_marked(put, home, command):
     assert command("status", "--home", home.root).stdout.splitlines()[4].endswith("partial")
     message = checks(home, MONTH)["month_complete"]["message"]
     assert message == "A partial month: days 1, flights 2, airports 1, carriers 1."
+
+
+def test_files_whose_flights_could_not_be_matched_are_refused(put):
+    put("a.csv", NEW_YORK)
+    unnumbered = [name for name in SOURCE_COLUMNS if name != "Flight_Number_Reporting_Airline"]
+    assert "could not be recognised" in put("b.csv", NEW_YORK, unnumbered, reload="append")
+
+
+def test_a_small_file_gone_bad_does_not_take_its_flights_with_it(load, home, source):
+    (source / "a.csv").write_text(as_csv(FORTY[1:]))
+    (source / "b.csv").write_text(as_csv(FORTY[:1]))
+    load(home, source, [MONTH])
+    (source / "b.csv").write_text(as_csv(FORTY[:1])[:-90])
+    assert "b.csv gave this month flights" in load(home, source, [MONTH])[MONTH]["message"]
+    assert len(numbers(home)) == 40

@@ -26,10 +26,14 @@ def test_one_row_or_a_month_column_settles_the_file():
     assert resolve("3/4/2019", "3/13/2019") == ["2019-03-04", "2019-03-13"]
     assert resolve("3/4/2019", "13/4/2019") == ["2019-04-03", "2019-04-13"]
     assert resolve(("3/4/2019", "", "4")) == ["2019-04-03"]
+    assert resolve("3/4/2019 12:00:00 AM", "13/4/2019 12:00:00 AM") == ["2019-04-03", "2019-04-13"]
+    assert resolve("03.04.2019", "03.24.2019") == ["2019-03-04", "2019-03-24"]
     assert resolve("3/3/88") == ["1988-03-03"]
 
 
-@pytest.mark.parametrize("texts", [["3/4/2019"], ["19-03-14"], ["3/13/2019", "13/3/2019"]])
+@pytest.mark.parametrize(
+    "texts", [["3/4/2019"], ["19-03-14"], ["3/13/2019", "13/3/2019", "3/4/2019"]]
+)
 def test_truly_ambiguous_dates_are_refused(texts):
     with pytest.raises(CheckError, match=r"dates in f\.csv are ambiguous.*YYYY-MM-DD"):
         resolve(*texts)

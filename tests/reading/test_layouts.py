@@ -43,8 +43,10 @@ def test_a_file_with_any_name_and_two_months(load, home, source, expected, layou
         write(dates="{:%m/%d/%Y}").rsplit("\n", 2)[0],
         "".join([HEADER, *ROWS[:3], "," * HEADER.count(","), "\n"]),
         "".join(["Title\n", HEADER, *ROWS[:3]]),
+        write(blank="NA").rsplit("\n", 2)[0] + "\n",
+        as_csv(FLIGHTS[:3]) + "," * 109 + "\n",
     ],
-    ids=["us dates", "empty cells", "title"],
+    ids=["us dates", "empty cells", "title", "r", "empty row in a regular file"],
 )
 def test_a_file_saved_again_inside_an_archive_of_bts(load, home, source, expected, content):
     write_archive(source, MONTHS[0], content=content)
@@ -113,7 +115,7 @@ def test_a_clipped_delay_is_not_the_delay_and_its_checks_do_not_apply(load, home
 @pytest.mark.parametrize("seed", range(25))
 def test_any_order_spelling_case_and_spacing_of_the_header_maps_to_the_same_columns(seed):
     chance = random.Random(seed)
-    needed = ["FlightDate", "Reporting_Airline", "Origin", "Dest"]
+    needed = ["FlightDate", "Reporting_Airline", "Origin", "Dest", "CRSDepTime"]
     names = list({*needed, *chance.sample(sorted(BRONZE_COLUMNS), chance.randrange(119))})
     names = chance.sample(sorted(names), len(names))
 

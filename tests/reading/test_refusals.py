@@ -21,7 +21,7 @@ BOMB = HEADER.encode() + b"\n" * 60_000_000
             r"no column for the carrier \(DOT_ID",
         ),
         (
-            lambda: b"FL_DATE,CARRIER,ORIGIN,DEST\n1/2/2019,AA,JFK,LAX\n",
+            lambda: b"FL_DATE,CARRIER,ORIGIN,DEST,FL_NUM\n1/2/2019,AA,JFK,LAX,1\n",
             "could be 2019-01-02 or 2019-02-01",
         ),
         (
@@ -29,6 +29,9 @@ BOMB = HEADER.encode() + b"\n" * 60_000_000
             "No date in flights can be read",
         ),
         (lambda: HEADER.encode(), "has a header and no rows"),
+        (lambda: b"FL_DATE,CARRIER,ORIGIN,DEST\n", "no column for the flight number or departure"),
+        (lambda: as_zip(gzip.compress(PLAIN.encode())), "is packed twice"),
+        (lambda: as_zip(PLAIN * 9, 14).replace(b"]\x00\x00", b"]\x00\x00\xff", 1), "is corrupt"),
         (lambda: b"", "holds no flights"),
         (lambda: PLAIN.encode("utf-16"), "Save it as CSV in UTF-8"),
         (lambda: f"Title\n{PLAIN[:-60]}".encode(), "Line 6 of flights has .* fields"),
@@ -52,11 +55,11 @@ def test_the_limit_on_size(home, source, monkeypatch):
         FolderSource(home, source, "reporting").periods()
 
 
-def test_a_stray_quote_cannot_swallow_a_flight(load, home, source):
-    (source / "flights.csv").write_text(
-        "FlightDate,Carrier,Origin,Dest,TailNum\n"
-        '2019-01-01,AA,JFK,LAX,"N1\n2019-01-02,AA,JFK,LAX,N2"\n'
-    )
+@pytest.mark.parametrize("column", ["TailNum", "Remark"])
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_a_stray_quote_cannot_swallow_a_flight(load, home, source, column, end):
+    lines = [f"FlightDate,Carrier,Origin,Dest,FlightNum,{column}", '2019-01-01,AA,JFK,LAX,1,"N1']
+    (source / "flights.csv").write_text(end.join([*lines, '2019-01-02,AA,JFK,LAX,2,N2"', ""]))
     assert "a quote is left open" in load(home, source, ["2019-01"])["2019-01"]["message"]
 
 
@@ -76,4 +79,13 @@ def test_a_refused_file_fails_the_run_and_the_others_load(command, home, source)
     done = command("run", "--home", home.root, "--source", source, "--until", "landing", code=1)
     assert "Up to date through landing: 2019-01 to 2019-02." in done.stdout
     assert "Refused: bad.csv cannot identify a flight" in done.stdout
-    assert "Skipped, as not flight files: notes.txt." in done.stderr
+    assert "Skipped: notes.txt (not a flight file)." in done.stderr
+
+
+def test_a_date_that_contradicts_its_month_column_makes_no_month(load, home, source):
+    (source / "flights.csv").write_text(PLAIN.replace("2019-02-01", "2018-02-01"))
+    assert FolderSource(home, source, "reporting").periods() == ["2019-01"]
+    load(home, source, ["2019-01"], checks=Thresholds(max_rejected_share=1))
+    assert query(home, "select detail from silver_rejects") == [
+        ("FlightDate = 2018-02-01 (Year/Month/Day 2019/2/1)",)
+    ]

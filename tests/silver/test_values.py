@@ -63,7 +63,9 @@ def test_closed_and_renamed_airports_have_their_ids_and_zones(silver):
 def test_bytes_that_are_not_utf_8_cost_only_their_tail_number(load, home, source):
     content = as_csv([flight("2001-01-05", Tail_Number="\xe4NKNO\xe6")]).encode("latin-1")
     write_archive(source, "2001-01", content=content)
-    (source / "copy.csv").write_bytes(content.replace(b"2001-01", b"2001-02"))
+    (source / "copy.csv").write_bytes(
+        content.replace(b"2001-01", b"2001-02").replace(b"2001,,1,", b"2001,,2,")
+    )
     load(home, source, ["2001-01", "2001-02"])
     assert query(home, "select origin, tail_number from silver_flights") == [("JFK", None)] * 2
 
@@ -97,7 +99,7 @@ def test_bad_values_set_their_rows_aside_with_the_reason(silver, home):
         ("bad_value", "CRSDepTime = 0975"),
         ("bad_value", "ArrDelay = 1.7"),
         ("bad_value", "Cancelled = 2.00"),
-        ("bad_value", "FlightDate = 2019-01-32"),
+        ("bad_value", "FlightDate = 2019-01-32 (Year/Month/Day 2019/1/32)"),
         ("missing_identity", "origin_airport_id is empty"),
         ("bad_value", "DepDelay = 1e30"),
     ]
