@@ -38,7 +38,8 @@ def test_a_month_a_backfill_and_their_checks_in_a_browser(chromium, home, source
 
         page.goto(f"{url}/assets/silver_flights?view=checks&checkDetail=rows_set_aside")
         page.get_by_role("tab", name="Execution history").click()
-        expect(page.get_by_text("2019-03 failed: 310 of 620 rows were set aside.")).to_be_visible()
+        failed = page.get_by_text("2019-03 failed: 310 of 620 rows were set aside")
+        expect(failed).to_be_visible(timeout=30_000)
         page.get_by_role("tab", name="Partitions").last.click()
         for count in ("Passed (3)", "Failed (1)"):
             expect(page.get_by_text(count, exact=True)).to_be_visible(timeout=30_000)

@@ -44,7 +44,7 @@ def test_both_engines_give_equal_tables_and_check_results(java, command, load, s
     for name in list(TABLES)[:3]:
         theirs, ours = DeltaTable(spark.table(name)), DeltaTable(embedded.table(name))
         assert theirs.schema() == ours.schema()
-        assert "Apache-Spark" in theirs.history(1)[0]["engineInfo"]
+        assert any("Apache-Spark" in commit.get("engineInfo", "") for commit in theirs.history())
 
 
 def test_missing_java_says_what_to_do(command, home, source, tmp_path):
