@@ -1,14 +1,12 @@
 """Refuses a reload that would quietly lose what the lake already has for the month."""
 
-from functools import reduce
-from operator import and_
-
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from flight_contracts.contract import BUSINESS_KEY, FLIGHT_COLUMNS, BtsTable
 from flight_delays.checks.results import Finding
 from flight_delays.silver.checks import sample_rows
+from flight_delays.silver.repeats import join_on_key
 
 _WAYS_OUT = (
     "To add these files to the month, run with --append. To discard what it has, use --replace."
@@ -22,9 +20,8 @@ def check_losses(
     before, after = (rows.agg(*map(F.count, names)).collect()[0] for rows in (old, new))
     flights = before[names.index("flight_date")]
 
-    keys = new.select(*(F.col(name).alias(f"new_{name}") for name in BUSINESS_KEY))
-    same = reduce(and_, (F.col(name).eqNullSafe(F.col(f"new_{name}")) for name in BUSINESS_KEY))
-    lost = old.select(*BUSINESS_KEY).join(keys, same, "left_anti")
+    unmatched = join_on_key(old.select(*BUSINESS_KEY), new.select(*BUSINESS_KEY), "left_anti")
+    lost = unmatched.toDF(*BUSINESS_KEY)
     gone = lost.count()
     emptied = [name for name, was, now in zip(names, before, after, strict=True) if was and not now]
 

@@ -18,6 +18,13 @@ def repeated_keys(flights: DataFrame) -> DataFrame:
     return flights.groupBy(*BUSINESS_KEY).count().where(F.col("count") > 1)
 
 
+def join_on_key(keys: DataFrame, flights: DataFrame, how: str) -> DataFrame:
+    """Nulls in the key match each other. The left side's key columns are renamed out of the way."""
+    keys = keys.withColumnsRenamed({name: f"left_{name}" for name in BUSINESS_KEY})
+    same = reduce(and_, (F.col(f"left_{name}").eqNullSafe(F.col(name)) for name in BUSINESS_KEY))
+    return keys.join(flights, same, how)
+
+
 def split_repeats(
     flights: DataFrame, keys: DataFrame, files: Sequence[str]
 ) -> tuple[DataFrame, DataFrame]:
@@ -28,9 +35,7 @@ def split_repeats(
     settle ties, so the order of the rows never does.
     """
     columns = flights.columns
-    keys = keys.select("count", *(F.col(name).alias(f"repeated_{name}") for name in BUSINESS_KEY))
-    same = reduce(and_, (F.col(n).eqNullSafe(F.col(f"repeated_{n}")) for n in BUSINESS_KEY))
-    marked = keys.join(flights, same, "right")
+    marked = join_on_key(keys, flights, "right")
     is_repeat = F.col("count").isNotNull()
 
     file = F.col("_source_sha256")
