@@ -48,6 +48,7 @@ def needs_landing(home: Home, month: MonthRecord, period: str, source: Source) -
     landing = month.get("landing")
     return (
         landing is None
+        or "unavailable" in month
         or _failed_at(month, ["landing"])
         or not all((home.landing / file["path"]).exists() for file in landing["files"])
         or landing["validator"] is None

@@ -18,7 +18,15 @@ from flight_delays.landing.sources import archive_names
 from flight_delays.periods import between, period_of, shift
 from flight_delays.pipeline import month as month_steps
 from tests.bts_server import serve_bts
-from tests.flights import MARKETING_LAYOUT, as_csv, as_zip, flight, month_of_flights, sold_by
+from tests.flights import (
+    MARKETING_LAYOUT,
+    as_csv,
+    as_zip,
+    flight,
+    month_of_flights,
+    sold_by,
+    write_archive,
+)
 from tests.support import need, query
 
 MONTH = "2019-01"
@@ -152,3 +160,12 @@ def test_a_url_can_name_one_file(load, home, bts):
         assert not any(load(home, f"{bts.url}mine.csv.gz", [MONTH, "2019-02"]).values())
     assert query(home, "select count(*) from silver_flights") == [(2,)]
     assert [method for method, _, _ in bts.requests] == ["GET", "HEAD"]
+
+
+def test_a_month_from_a_folder_is_available_again_after_the_server_lacked_it(
+    load, home, source, bts
+):
+    write_archive(source, "1995-01")
+    for place, marked in ((source, False), (bts.url, True), (source, False)):
+        load(home, place, ["1995-01"], "landing")
+        assert ("unavailable" in read_manifest(home)["months"]["1995-01"]) == marked
