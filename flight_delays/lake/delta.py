@@ -39,6 +39,14 @@ def roll_back(folder: Path, version: int) -> None:
         delta.restore(version)
 
 
+def add_new_columns(folder: Path, table: Table) -> None:
+    """Gives a table from an earlier release the contract's newer columns. No file is rewritten."""
+    delta = DeltaTable(folder)
+    known = {field.name for field in delta.schema().fields}
+    if new := [column for column in table.columns if column.name not in known]:
+        delta.alter.add_columns(Schema.from_arrow(arrow_schema(new)).fields)
+
+
 def commit_files(folder: Path, parts: Sequence[Staged]) -> None:
     """Replaces the parts' months, or the whole of a table that is not monthly, in one commit."""
     actions = []

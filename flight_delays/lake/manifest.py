@@ -10,7 +10,7 @@ from typing import Literal, NotRequired, TypedDict
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Step = Literal["landing", "bronze", "silver", "gold", "features"]
 STEPS: tuple[Step, ...] = ("landing", "bronze", "silver", "gold", "features")

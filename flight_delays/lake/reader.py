@@ -61,11 +61,21 @@ def published_files(
 
 
 def create_view(db: duckdb.DuckDBPyConnection, table: Table, files: Iterable[Path]) -> None:
-    """A view with the table's name and columns. A monthly table's files are in period=… folders."""
+    """A view with the table's name and columns. A monthly table's files are in period=… folders.
+
+    A column that is newer than a file is null there. Stating the schema gives that without
+    opening every file first, as `union_by_name` would.
+    """
     if paths := ", ".join(quote(glob.escape(str(file))) for file in files):
         hive = "true, hive_types = {'period': varchar}" if table.monthly else "false"
         names = ", ".join(f'"{name}"' for name in table.names)
-        query = f"select {names} from read_parquet([{paths}], hive_partitioning = {hive})"
+        schema = ", ".join(
+            f"'{c.name}': {{name: '{c.name}', type: '{sql_type(c)}', default_value: null}}"
+            for c in table.columns
+            if c.name != "period"
+        )
+        options = f"schema = map {{{schema}}}, hive_partitioning = {hive}"
+        query = f"select {names} from read_parquet([{paths}], {options})"
     else:
         nulls = ", ".join(f'null::{sql_type(c)} as "{c.name}"' for c in table.columns)
         query = f"select {nulls} where false"

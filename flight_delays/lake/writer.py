@@ -13,7 +13,7 @@ from flight_contracts.tables import TABLES
 from flight_contracts.types import Table
 from flight_delays.home import Home
 from flight_delays.lake import delta
-from flight_delays.lake.manifest import read_manifest, write_manifest
+from flight_delays.lake.manifest import FORMAT_VERSION, read_manifest, write_manifest
 from flight_delays.lake.reader import published_files
 from flight_delays.lake.staging import Staged
 
@@ -37,7 +37,7 @@ class LakeWriter:
     def publish(self, parts: Iterable[Staged], commits: Mapping[str, Commit] | None = None) -> None:
         """Commits each table once, with `deltalake` unless `commits` names another way for it."""
         by_table: dict[str, list[Staged]] = {name: [] for name in TABLES}
-        for part in parts:
+        for part in dict.fromkeys(parts):
             by_table[part.table.name].append(part)
         for name, table_parts in by_table.items():
             if not table_parts:
@@ -45,10 +45,13 @@ class LakeWriter:
             folder = self.home.table(name)
             if record := self.manifest["tables"].get(name):
                 delta.roll_back(folder, record["version"])
+                # Only now, because rolling back also restores the schema.
+                delta.add_new_columns(folder, TABLES[name])
             else:
                 delta.create_table(folder, TABLES[name])
             (commits or {}).get(name, delta.commit_files)(folder, table_parts)
             self.manifest["tables"][name] = delta.describe_table(folder)
+        self.manifest["format_version"] = FORMAT_VERSION
         write_manifest(self.home, self.manifest)
         self.clear_staging()
 
