@@ -47,6 +47,10 @@ class Home:
         """The demo's archives. A home that has this folder is the demo's."""
         return self.root / "demo-sample"
 
+    @property
+    def sample_weather(self) -> Path:
+        return self.root / "demo-weather.csv"
+
     def table(self, name: str) -> Path:
         return self.root / "lake" / name
 

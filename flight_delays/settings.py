@@ -4,6 +4,7 @@ import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -13,9 +14,12 @@ from flight_delays.home import Home
 from flight_delays.periods import parse_period
 
 BTS_URL = "https://transtats.bts.gov/PREZIP/"
+IEM_URL = "https://mesonet.agron.iastate.edu/cgi-bin/request/asos.py"
 
 # How `ui` hands its options to the processes that Dagster starts.
-OVERRIDE_VARIABLES = {"source": "FLIGHT_DELAYS_SOURCE", "engine": "FLIGHT_DELAYS_ENGINE"}
+OVERRIDE_VARIABLES = {
+    name: f"FLIGHT_DELAYS_{name.upper()}" for name in ("source", "weather", "engine")
+}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -35,6 +39,7 @@ class Thresholds(_Section):
 
 class Settings(_Section):
     source: str = BTS_URL
+    weather: str | None = None
     table: BtsTable = "reporting"
     ca_bundle: str | None = None
     downloads: Annotated[int, Field(ge=1, le=16)] = 4
@@ -44,6 +49,19 @@ class Settings(_Section):
     spark_jars: str | None = None
     test_from: Annotated[str, AfterValidator(parse_period)] | None = None
     checks: Thresholds = Thresholds()
+
+    @property
+    def weather_source(self) -> str | None:
+        """By default only flights from BTS itself bring IEM's weather, so that a folder or a
+        mirror needs no other network."""
+        if self.weather:
+            return None if is_none(self.weather) else self.weather
+        from_bts = is_url(self.source) and urlsplit(self.source).netloc == urlsplit(BTS_URL).netloc
+        return IEM_URL if from_bts else None
+
+
+def is_none(weather: str) -> bool:
+    return weather.lower() == "none"
 
 
 def is_url(source: str) -> bool:
@@ -77,4 +95,10 @@ def load_settings(home: Home, **options: str | None) -> Settings:
         source = str(home.sample)
     paths = {"spark_jars": settings.spark_jars, "ca_bundle": settings.ca_bundle}
     resolved = {name: absolute(path, home.root) for name, path in paths.items() if path}
+    if settings.weather and not is_none(settings.weather):
+        resolved["weather"] = absolute(
+            settings.weather, Path() if "weather" in given else home.root
+        )
+    elif not settings.weather and home.sample_weather.exists():
+        resolved["weather"] = str(home.sample_weather)
     return settings.model_copy(update={"source": source, **resolved})

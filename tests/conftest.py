@@ -88,9 +88,8 @@ def load(engine):
         **settings,
     ):
         steps = steps or STEPS[: STEPS.index(until) + 1]
-        request = Request(
-            periods, steps, Settings(source=str(source), **settings), "test", force, reload
-        )
+        chosen = Settings(source=str(source), **settings)
+        request = Request(periods, steps, chosen, "test", force, reload, "weather" in settings)
         with open_writer(home) as lake:
             return {o.period: o.failure for o in run_months(lake, request, lambda: engine, dbt)}
 

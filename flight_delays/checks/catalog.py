@@ -3,20 +3,21 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from flight_delays.lake.manifest import Step
+from flight_delays.lake.manifest import Stage
 
 
 class Rule(Enum):
     BLOCKS = "Blocks the month on any fault."
     REJECTED_SHARE = "Blocks the month above `max_rejected_share`; otherwise warns."
     AGREEMENT = "Blocks a large month below `min_agreement`; otherwise warns."
+    MAJORITY = "Blocks the month if most rows are at fault; otherwise warns."
     WARNS = "Warns."
 
 
 @dataclass(frozen=True)
 class Check:
     name: str
-    step: Step
+    step: Stage
     rule: Rule
     description: str
     fault: str
@@ -198,6 +199,62 @@ _CHECKS = (
         Rule.BLOCKS,
         "fact_flight has as many rows as silver.",
         "silver rows are not in fact_flight exactly once",
+    ),
+    Check(
+        "weather_fetched",
+        "weather",
+        Rule.BLOCKS,
+        "The weather source answers, and sends the whole of each reply.",
+        "replies were not fetched",
+    ),
+    Check(
+        "weather_files_read",
+        "weather",
+        Rule.WARNS,
+        "Every row of every weather file can be read.",
+        "files were not read in full",
+    ),
+    Check(
+        "weather_rows_accounted",
+        "weather",
+        Rule.BLOCKS,
+        "Landed reports = silver reports + rejects.",
+        "reports are not in silver or its rejects exactly once",
+    ),
+    Check(
+        "weather_times_agree",
+        "weather",
+        Rule.MAJORITY,
+        "A report's time is the UTC time inside its METAR.",
+        "reports have another time than their METAR; the times must be in UTC",
+    ),
+    Check(
+        "weather_plausible",
+        "weather",
+        Rule.WARNS,
+        "Every value can be read, and is physically possible.",
+        "reports have an implausible value, which was made null",
+    ),
+    Check(
+        "weather_coverage",
+        "weather",
+        Rule.WARNS,
+        "Each of the month's airports has a report on every day.",
+        "airports have days with no report",
+    ),
+    Check(
+        "weather_no_loss",
+        "weather",
+        Rule.BLOCKS,
+        "A reload keeps nearly all the reports.",
+        "reports would be lost",
+    ),
+    Check(
+        "weather_gold",
+        "weather",
+        Rule.BLOCKS,
+        "dbt builds fact_weather, its tests pass, and it has as many rows as silver.",
+        "reports break fact_weather's grain, have no airport or are not in it",
     ),
     Check(
         "no_banned_column",

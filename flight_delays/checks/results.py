@@ -1,6 +1,6 @@
 """What a check counted, and the verdict that the thresholds give it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -38,6 +38,8 @@ class Finding:
                     self.month_rows >= thresholds.agreement_min_rows
                     and (self.checked - self.failed) / self.checked < thresholds.min_agreement
                 )
+            case Rule.MAJORITY:
+                blocks = self.failed * 2 > self.checked
             case Rule.WARNS:
                 blocks = False
         return "failed" if blocks else "warned"
@@ -51,6 +53,12 @@ class Finding:
         if not self.failed:
             return f"No fault in {self.checked:,}."
         return f"{self.failed:,} of {self.checked:,} {CHECKS[self.check].fault}."
+
+
+def blocking_message(findings: Iterable[Finding], thresholds: Thresholds) -> str | None:
+    """What the checks that block have to say, if any does."""
+    failed = [finding for finding in findings if finding.status(thresholds) == "failed"]
+    return " ".join(f"{finding.message} [{finding.check}]" for finding in failed) or None
 
 
 def same_count(check: str, expected: int, found: int) -> Finding:

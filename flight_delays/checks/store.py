@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
@@ -10,7 +11,7 @@ import pyarrow.parquet as pq
 from flight_contracts.tables import CHECK_RESULTS
 from flight_delays.checks.catalog import CHECKS
 from flight_delays.checks.results import Finding
-from flight_delays.lake.manifest import Step
+from flight_delays.lake.manifest import Stage
 from flight_delays.lake.staging import Staged
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.settings import Thresholds
@@ -34,15 +35,20 @@ def as_result(finding: Finding, thresholds: Thresholds, run_id: str) -> Result:
 
 
 def read_results(lake: LakeWriter, period: str) -> list[Result]:
-    files = lake.files(CHECK_RESULTS, [period])
+    return _read(lake.files(CHECK_RESULTS, [period]))
+
+
+def _read(files: Iterable[Path]) -> list[Result]:
     return [row for file in files for row in pq.ParquetFile(file).read().to_pylist()]
 
 
 def stage_results(
-    lake: LakeWriter, period: str, steps: Collection[Step], results: Iterable[Result]
+    lake: LakeWriter, period: str, steps: Collection[Stage], results: Iterable[Result]
 ) -> Staged:
-    """The month's stored results, with those of the given steps replaced."""
-    kept = [row for row in read_results(lake, period) if row["step"] not in steps]
+    """The month's results, staged or else stored, with those of the given steps replaced."""
+    staged = Staged(lake.staging, CHECK_RESULTS, period)
+    earlier = _read(staged.files()) or read_results(lake, period)
+    kept = [row for row in earlier if row["step"] not in steps]
     order = {name: place for place, name in enumerate(CHECKS)}
     rows = sorted([*kept, *results], key=lambda row: order.get(row["check_name"], len(order)))
-    return Staged(lake.staging, CHECK_RESULTS, period).write_rows(rows)
+    return staged.write_rows(rows)

@@ -12,6 +12,7 @@ from flight_delays.landing.locate import open_source
 from flight_delays.landing.sample import SAMPLE_PERIODS, write_sample
 from flight_delays.pipeline.request import Request
 from flight_delays.settings import load_settings
+from flight_delays.weather.sample import write_weather_sample
 
 _FINDINGS = (
     """
@@ -53,8 +54,9 @@ def run_demo(home: Home) -> None:
             "Give the demo a folder of its own with --home."
         )
     write_sample(home.sample)
+    write_weather_sample(home.sample_weather)
     settings = load_settings(home, source=str(home.sample))
-    request = Request(SAMPLE_PERIODS, STEPS, settings)
+    request = Request(SAMPLE_PERIODS, STEPS, settings, weather=True)
     if not bring_up_to_date(home, open_source(home, settings), request, model=True):
         sys.exit(1)
     print("\nFindings")

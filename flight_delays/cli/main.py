@@ -31,6 +31,25 @@ def _format(*choices: str) -> Callable[[Command], Command]:
     return click.option("--format", "format_", type=kinds, help=f"[default: {choices[0]}]")
 
 
+def _check_weather(
+    _context: click.Context, _option: click.Parameter, given: str | None
+) -> str | None:
+    """A mistyped option stops the command. A source that fails later holds back only weather."""
+    from flight_delays.settings import is_none
+
+    if not given or is_none(given) or given.lower().startswith(("http://", "https://")):
+        return given
+    if not Path(given).expanduser().exists():
+        raise UserError(f"--weather {given} does not exist. Name a folder, a file, a URL or none.")
+    return given
+
+
+_weather = click.option(
+    "--weather",
+    metavar="DIR|URL|none",
+    callback=_check_weather,
+    help="Where the weather reports are. [default: IEM if the flights are from BTS, else none]",
+)
 _source = click.option(
     "--source", metavar="DIR|FILE|URL", help="Where the flight files are. [default: BTS]"
 )
@@ -60,6 +79,7 @@ def demo(home: Home) -> None:
 @click.option("--from", "first", metavar="YYYY-MM", help="First month.")
 @click.option("--to", "last", metavar="YYYY-MM", help="Last month.")
 @_source
+@_weather
 @click.option(
     "--table",
     type=click.Choice(["reporting", "marketing"], case_sensitive=False),
@@ -140,6 +160,7 @@ def evaluate(home: Home, format_: str | None) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="The UI has no login.")
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
 @_source
+@_weather
 @_engine
 @_home()
 def ui(home: Home, host: str, port: int, **options: str | None) -> None:

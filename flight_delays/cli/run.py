@@ -11,6 +11,7 @@ from time import perf_counter
 from flight_contracts.tables import BRONZE_FLIGHTS, SILVER_FLIGHTS, SILVER_REJECTS
 from flight_delays.cli.evaluate import describe_model
 from flight_delays.cli.text import command_line, printable
+from flight_delays.cli.weather import describe_weather
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, Manifest, Step, read_manifest, row_count
 from flight_delays.landing.locate import choose_periods, open_source
@@ -19,7 +20,9 @@ from flight_delays.periods import describe, parse_period
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.inputs import Reload
 from flight_delays.pipeline.request import Request
+from flight_delays.pipeline.weather_plan import needs_weather, weather_record
 from flight_delays.settings import load_settings
+from flight_delays.weather.sources import open_weather
 
 
 def run_command(
@@ -35,7 +38,8 @@ def run_command(
     first, last = first and parse_period(first), last and parse_period(last)
     source = open_source(home, settings)
     steps = STEPS[: STEPS.index(until) + 1] if until in STEPS else STEPS
-    request = Request(choose_periods(source, first, last), steps, settings, "", force, reload)
+    periods = choose_periods(source, first, last)
+    request = Request(periods, steps, settings, "", force, reload, weather="gold" in steps)
     succeeded = bring_up_to_date(home, source, request, model=until == "models")
     for reason in source.refused:
         print(f"\nRefused: {printable(reason)}")
@@ -48,9 +52,12 @@ def bring_up_to_date(home: Home, source: Source, request: Request, model: bool) 
     """Prints a summary. Returns whether no month failed, and at least one could be had."""
     started = perf_counter()
     manifest = read_manifest(home)
+    weather = open_weather(request.settings) if request.weather else None
 
     def is_stale(period: str) -> bool:
         month = plan.month_record(manifest, period)
+        if weather and needs_weather(weather_record(manifest, period), month, period, weather):
+            return True
         steps = plan.steps_to_build(month, request)
         return bool(request.force or steps or plan.needs_landing(home, month, period, source))
 
@@ -84,6 +91,8 @@ def _sum_up(home: Home, manifest: Manifest, request: Request, model: bool, done:
     if good:
         print(f"{done} Up to date through {request.steps[-1]}: {describe(good)}.")
         print(_count_rows(manifest, good, request.steps), end="")
+        if request.weather and request.settings.weather_source:
+            print(describe_weather(manifest, good))
         if model:
             print(f"\n{describe_model(home, manifest)}")
     for reason, periods in unavailable.items():

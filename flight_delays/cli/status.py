@@ -7,13 +7,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from flight_contracts.tables import CHECK_RESULTS, SILVER_FLIGHTS, SILVER_REJECTS
+from flight_contracts.weather import FACT_WEATHER
 from flight_delays.checks.freshness import freshness
 from flight_delays.cli.text import command_line, printable, table
+from flight_delays.cli.weather import weather_troubles
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, MonthRecord, Step, read_manifest, row_count
 from flight_delays.lake.reader import fetch_dicts, open_views
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.request import Request
+from flight_delays.pipeline.weather_plan import weather_record, weather_state
 from flight_delays.settings import Settings, load_settings
 
 _RESULTS = """
@@ -37,7 +40,8 @@ def show_status(home: Home, as_json: bool) -> None:
     for month in months:
         counts = Counter(check["status"] for check in month["checks"])
         numbers = [month["flights"], month["rejects"], *(counts[name] for name in statuses)]
-        steps = ["-" if state == "missing" else state for state in month["steps"].values()]
+        states = [*month["steps"].values(), month["weather"]["state"]]
+        steps = ["-" if state == "missing" else state for state in states]
         rows.append(
             [
                 month["period"],
@@ -46,8 +50,8 @@ def show_status(home: Home, as_json: bool) -> None:
                 "partial" * month["partial"],
             ]
         )
-    headers = ["month", *STEPS, "flights", "rejects", *statuses[:-1], "n/a", ""]
-    print(table(headers, rows, right=range(1 + len(STEPS), len(headers) - 1)))
+    headers = ["month", *STEPS, "weather", "flights", "rejects", *statuses[:-1], "n/a", ""]
+    print(table(headers, rows, right=range(2 + len(STEPS), len(headers) - 1)))
 
     warned = Counter(
         c["check_name"] for m in months for c in m["checks"] if c["status"] == "warned"
@@ -60,6 +64,8 @@ def show_status(home: Home, as_json: bool) -> None:
             print(
                 f"\n{month['period']} failed in {failure['step']}: {printable(failure['message'])}"
             )
+    if troubles := weather_troubles(read_manifest(home), [month["period"] for month in months]):
+        print("", *troubles, sep="\n")
 
 
 def read_status(home: Home) -> dict[str, Any]:
@@ -80,6 +86,11 @@ def read_status(home: Home) -> dict[str, Any]:
                 c["check_name"] == "month_complete" and c["rows_failed"] for c in checks[period]
             ),
             "failure": month.get("failure"),
+            "weather": {
+                "state": weather_state(manifest, period),
+                "reports": row_count(manifest, FACT_WEATHER.name, period),
+                "failure": weather_record(manifest, period).get("failure"),
+            },
             "checks": checks[period],
         }
         for period, month in sorted(manifest["months"].items())

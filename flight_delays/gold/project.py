@@ -7,6 +7,8 @@ from flight_delays.digest import digest
 
 DATABASE = "gold.duckdb"
 
+_WEATHER = "models/weather/"
+
 
 @cache
 def _files() -> dict[str, bytes]:
@@ -20,6 +22,16 @@ def _files() -> dict[str, bytes]:
 
 def project_version() -> str:
     return digest(_files())
+
+
+def flight_models_version() -> str:
+    """Without the weather's, so that a change there rebuilds no flights."""
+    return digest({name: text for name, text in _files().items() if not name.startswith(_WEATHER)})
+
+
+@cache
+def weather_models_version() -> str:
+    return digest({name: text for name, text in _files().items() if name.startswith(_WEATHER)})
 
 
 def copy_project(folder: Path) -> None:

@@ -15,6 +15,10 @@ FORMAT_VERSION = 2
 Step = Literal["landing", "bronze", "silver", "gold", "features"]
 STEPS: tuple[Step, ...] = ("landing", "bronze", "silver", "gold", "features")
 
+Stage = Step | Literal["weather"]
+"""Weather runs beside the steps, from its source to gold in one go, and none waits on it."""
+WEATHER: Stage = "weather"
+
 WHOLE = ""
 """Stands for the period of a table that is not monthly."""
 
@@ -70,6 +74,39 @@ class MonthRecord(TypedDict):
     """Why the latest attempt stopped. What was published before it still stands."""
 
 
+class WeatherFile(TypedDict):
+    name: str
+    sha256: str
+    path: str
+    """Where the month's reports from it are kept, below the home's landing folder."""
+
+
+class WeatherLanding(TypedDict):
+    source: str
+    validator: str | None
+    stations: list[str]
+    files: list[WeatherFile]
+    files_seen: int
+    faults: list[str]
+    """For each file that was not read in full, why."""
+
+
+class PublishedWeather(TypedDict):
+    version: str
+    files: list[WeatherFile]
+    landed: list[str]
+    """The checksums of those that came with the last load. There are more after --append."""
+
+
+class WeatherRecord(TypedDict, total=False):
+    inputs: str
+    """A digest of the flights and the code that the latest attempt was made with."""
+    landing: WeatherLanding
+    published: PublishedWeather
+    failure: str
+    """Why the latest attempt stopped. What was published before it still stands."""
+
+
 class ModelRecord(TypedDict):
     version: str
     test_from: str | None
@@ -81,6 +118,7 @@ class Manifest(TypedDict):
     format_version: int
     tables: dict[str, TableRecord]
     months: dict[str, MonthRecord]
+    weather: NotRequired[dict[str, WeatherRecord]]
     model: NotRequired[ModelRecord]
     vacuumed_at: NotRequired[float]
 

@@ -18,6 +18,17 @@ _WANTED = (
 )
 
 
+def visible_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    # Hidden files, Office's lock files and browsers' unfinished downloads.
+    return [
+        file
+        for file in sorted(path.iterdir())
+        if not file.name.startswith((".", "~$")) and file.suffix not in (".part", ".crdownload")
+    ]
+
+
 class FolderSource:
     def __init__(self, home: Home, path: Path, table: BtsTable) -> None:
         self.location = str(path)
@@ -38,7 +49,7 @@ class FolderSource:
         if not self._path.exists():
             raise UserError(f"The source {self._path} does not exist. Name a folder, file or URL.")
         found: dict[str, dict[BtsTable, list[Path]]] = defaultdict(lambda: defaultdict(list))
-        for file in self._candidates():
+        for file in visible_files(self._path):
             for period, table in dict.fromkeys(self._months(file)):
                 found[period][table].append(file)
         chosen = {}
@@ -49,16 +60,6 @@ class FolderSource:
             for table, files in tables.items():
                 self.skipped += [f"{file.name} (the {table} table of {period})" for file in files]
         return chosen
-
-    def _candidates(self) -> list[Path]:
-        if not self._path.is_dir():
-            return [self._path]
-        # Hidden files, Office's lock files and browsers' unfinished downloads.
-        return [
-            file
-            for file in sorted(self._path.iterdir())
-            if not file.name.startswith((".", "~$")) and file.suffix not in (".part", ".crdownload")
-        ]
 
     def _months(self, file: Path) -> list[tuple[str, BtsTable]]:
         if name := ARCHIVE_NAME.fullmatch(file.name):

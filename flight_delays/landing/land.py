@@ -53,7 +53,7 @@ class Lander:
         copy = scratch / "archive.zip"
         (shutil.move if move else shutil.copyfile)(file, copy)
         require_zip(copy, file.name)
-        sha256 = _checksum(copy)
+        sha256 = checksum(copy)
         members = extract_csv(copy, file.name, unpacked_csv(scratch, sha256))
         return self._keep(copy, period, file.name, sha256, []), members
 
@@ -69,7 +69,7 @@ class Lander:
         months = defaultdict(list)
         for place, found in enumerate(flight_files(file, file.name, scratch)):
             # Further tables in one zip need checksums of their own.
-            sha256 = _checksum(found.text if place else file)
+            sha256 = checksum(found.text if place else file)
             for period, piece in split_by_month(found, scratch).items():
                 months[period].append(
                     self._keep(piece, period, found.name, sha256, found.header.unknown)
@@ -89,6 +89,6 @@ class Lander:
         )
 
 
-def _checksum(file: Path) -> str:
+def checksum(file: Path) -> str:
     with file.open("rb") as data:
         return hashlib.file_digest(data, "sha256").hexdigest()

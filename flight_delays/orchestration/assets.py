@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import dagster as dg
 from pydantic import Field
 
-from flight_delays.lake.manifest import STEPS
+from flight_delays.lake.manifest import STEPS, WEATHER
 from flight_delays.lake.vacuum import vacuum_daily
 from flight_delays.orchestration import events
 from flight_delays.orchestration.dbt import run_dbt
@@ -60,11 +60,15 @@ def _bring_up_to_date(
     keys = {*context.selected_asset_keys, *checked}
     selected = {key.path[-1] for key in keys}
     steps = [step for step in STEPS if selected & set(STEP_ASSETS[step])]
+    weather = bool(selected & set(STEP_ASSETS[WEATHER]))
     failures = []
     with lakehouse.open(context.instance, context.run.run_id) as (lake, settings):
-        given = context.partition_keys if steps and config.months is None else config.months
+        monthly = steps or weather
+        given = context.partition_keys if monthly and config.months is None else config.months
         periods = sorted({parse_period(period) for period in given or []})
-        request = Request(periods, steps, settings, context.run.run_id, config.force, config.reload)
+        request = Request(
+            periods, steps, settings, context.run.run_id, config.force, config.reload, weather
+        )
         with lazy_engine(settings) as get_engine:
             for outcome in run_months(lake, request, get_engine, run_dbt):
                 yield from events.month_events(context.instance, lake, outcome)

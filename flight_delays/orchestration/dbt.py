@@ -51,10 +51,10 @@ def parsed_project() -> Path:
     return parsed
 
 
-def run_dbt(project: Path) -> Sequence[Mapping[str, Any]]:
+def run_dbt(project: Path, selection: Sequence[str]) -> Sequence[Mapping[str, Any]]:
     (project / "target").mkdir()
     shutil.copy(parsed_project() / _PARSE_CACHE, project / "target")
-    run = invoke(project, _BUILD)
+    run = invoke(project, [*_BUILD, *selection])
     if not (run.target_path / "run_results.json").exists():
         raise UserError(f"dbt did not run: {run.get_error()}")
     results: list[dict[str, Any]] = run.get_artifact("run_results.json")["results"]

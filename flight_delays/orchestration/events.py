@@ -13,18 +13,32 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
 )
 
 from flight_contracts.tables import BRONZE_FLIGHTS, TABLES
+from flight_contracts.weather import BRONZE_WEATHER
 from flight_delays.checks.freshness import freshness
 from flight_delays.checks.store import Result, read_results
 from flight_delays.lake.manifest import row_count
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.models.scorecard import read_scores
-from flight_delays.orchestration.specs import ARCHIVE, FRESHNESS, MODEL_ASSETS, STEP_ASSETS
+from flight_delays.orchestration.specs import (
+    ARCHIVE,
+    FRESHNESS,
+    MODEL_ASSETS,
+    STEP_ASSETS,
+    WEATHER_REPORTS,
+)
 from flight_delays.pipeline.request import Outcome
 from flight_delays.settings import Settings
 
 
 def _metadata(lake: LakeWriter, asset: str, period: str | None = None) -> dict[str, Any]:
     manifest = lake.manifest
+    if asset == WEATHER_REPORTS and period:
+        weather = manifest["weather"][period]
+        return {
+            "source": weather["landing"]["source"],
+            "files": dg.MetadataValue.json(weather["published"]["files"]),
+            "dagster/partition_row_count": row_count(manifest, BRONZE_WEATHER.name, period),
+        }
     if asset == ARCHIVE and period:
         landing = manifest["months"][period]["landing"]
         metadata: dict[str, Any] = {

@@ -6,6 +6,7 @@ import dagster as dg
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
+from flight_delays.lake.manifest import WEATHER
 from flight_delays.orchestration.assets import FAILED_MONTHS, OP_NAME, build_assets
 from flight_delays.orchestration.instance import prepare_instance
 from flight_delays.orchestration.liveness import LOCK_TAG, alive
@@ -19,12 +20,15 @@ def launch(home: Home, request: Request, model: bool) -> None:
     """A month that fails is recorded in the lake, and raises nothing here."""
     settings, periods = request.settings, list(request.periods)
     selection = [asset for step in request.steps for asset in STEP_ASSETS[step]]
+    if request.weather and settings.weather_source:
+        selection += STEP_ASSETS[WEATHER]
     ops = {
         OP_NAME: {"config": {"months": periods, "force": request.force, "reload": request.reload}}
     }
     lakehouse = Lakehouse(
         home=str(home.root),
         source=settings.source,
+        weather=settings.weather,
         table=settings.table,
         engine=settings.engine,
         test_from=settings.test_from,

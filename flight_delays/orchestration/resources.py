@@ -23,6 +23,7 @@ class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
 
     home: str
     source: str | None = None
+    weather: str | None = None
     table: str | None = None
     engine: str | None = None
     test_from: str | None = None
@@ -31,7 +32,8 @@ class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
         return Home.find(self.home)
 
     def settings(self) -> Settings:
-        options = {name: getattr(self, name) for name in ("source", "table", "engine", "test_from")}
+        names = ("source", "weather", "table", "engine", "test_from")
+        options = {name: getattr(self, name) for name in names}
         return load_settings(self.place(), **options)
 
     @contextmanager

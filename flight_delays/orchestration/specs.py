@@ -7,22 +7,23 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, build_dbt_asset_specs
 
-from flight_contracts import tables
+from flight_contracts import tables, weather
 from flight_contracts.contract import ALLOW_LISTS, FIRST_PERIOD, SOURCE_COLUMNS
 from flight_contracts.types import Column, Table
 from flight_delays.checks.catalog import CHECKS, Rule
-from flight_delays.lake.manifest import Step
+from flight_delays.lake.manifest import WEATHER, Stage
 from flight_delays.orchestration.dbt import parsed_project
 
 MONTHS = dg.MonthlyPartitionsDefinition(start_date=FIRST_PERIOD, fmt="%Y-%m")
 
 ARCHIVE = "flight_archive"
+WEATHER_REPORTS = "weather_reports"
 MODEL_ASSETS = ("model_day_ahead", tables.PREDICTIONS.name, tables.MODEL_SCORES.name)
 
 FRESHNESS = dg.AssetCheckKey(dg.AssetKey(tables.FACT_FLIGHT.name), "newest_month_on_time")
 
 # Each step's assets. Its checks are shown on the first.
-STEP_ASSETS: dict[Step, tuple[str, ...]] = {
+STEP_ASSETS: dict[Stage, tuple[str, ...]] = {
     "landing": (ARCHIVE,),
     "bronze": (tables.BRONZE_FLIGHTS.name,),
     "silver": (tables.SILVER_FLIGHTS.name, tables.SILVER_REJECTS.name),
@@ -31,6 +32,7 @@ STEP_ASSETS: dict[Step, tuple[str, ...]] = {
             t.name for t in (tables.FACT_FLIGHT, tables.DIMENSION_MEMBERS, *tables.DBT_TABLES)
         )
     ),
+    WEATHER: (*(table.name for table in reversed(weather.WEATHER_TABLES)), WEATHER_REPORTS),
     "features": (tables.FEATURES_DAY_AHEAD.name,),
 }
 
@@ -69,6 +71,24 @@ def _dbt_specs() -> list[dg.AssetSpec]:
     ]
 
 
+def _weather_specs() -> list[dg.AssetSpec]:
+    bronze = weather.BRONZE_WEATHER
+    reports = dg.AssetSpec(
+        WEATHER_REPORTS,
+        description="METAR reports from IEM or from files, for the airports that the month's "
+        "flights use. Selecting any weather asset brings all of them up to date.",
+        group_name="landing",
+        kinds={"python", "csv"},
+        metadata=_column_schema(c for c in bronze.columns if c.name in weather.REPORT_COLUMNS),
+    )
+    return [
+        reports,
+        _table_spec(bronze, "bronze", {"pyspark"}, [WEATHER_REPORTS]),
+        _table_spec(weather.SILVER_WEATHER, "silver", {"pyspark"}, [bronze.name]),
+        _table_spec(weather.SILVER_WEATHER_REJECTS, "silver", {"pyspark"}, [bronze.name]),
+    ]
+
+
 def _monthly_specs() -> list[dg.AssetSpec]:
     archive = dg.AssetSpec(
         ARCHIVE,
@@ -89,6 +109,7 @@ def _monthly_specs() -> list[dg.AssetSpec]:
         _table_spec(silver, "silver", {"pyspark"}, [bronze.name]),
         _table_spec(tables.SILVER_REJECTS, "silver", {"pyspark"}, [bronze.name]),
         _table_spec(tables.DIMENSION_MEMBERS, "gold", {"duckdb"}, [silver.name]),
+        *_weather_specs(),
         *_dbt_specs(),
         _table_spec(tables.FEATURES_DAY_AHEAD, "features", {"duckdb"}, feature_inputs),
     ]
@@ -125,7 +146,8 @@ def check_specs() -> list[dg.AssetCheckSpec]:
                 check.name,
                 asset=STEP_ASSETS[check.step][0],
                 description=f"{check.description} {check.rule.value}",
-                blocking=check.rule is not Rule.WARNS,
+                # Weather is held back by its checks, but holds back nothing downstream.
+                blocking=check.rule is not Rule.WARNS and check.step != WEATHER,
                 partitions_def=MONTHS,
             )
             for check in CHECKS.values()

@@ -7,7 +7,7 @@ from copy import deepcopy
 from pathlib import Path
 
 from flight_contracts.types import Table
-from flight_delays.checks.results import Finding
+from flight_delays.checks.results import Finding, blocking_message
 from flight_delays.checks.store import as_result, stage_results
 from flight_delays.errors import CheckError, Unavailable, UserError, disk_advice
 from flight_delays.lake.manifest import Failure, Step
@@ -69,9 +69,7 @@ class Attempt:
 
     def judge(self, step: Step, findings: Iterable[Finding]) -> None:
         self.findings[step] = list(findings)
-        failed = [f for f in self.findings[step] if f.status(self._thresholds) == "failed"]
-        if failed:
-            message = " ".join(f"{f.message} [{f.check}]" for f in failed)
+        if message := blocking_message(self.findings[step], self._thresholds):
             self.failure = Failure(step=step, message=message)
 
     def log_failure(self) -> None:

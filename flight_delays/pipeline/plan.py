@@ -11,7 +11,7 @@ from flight_contracts.contract import SPLIT
 from flight_contracts.tables import MODEL_SCORES
 from flight_delays.digest import digest
 from flight_delays.features.query import feature_query
-from flight_delays.gold.project import project_version
+from flight_delays.gold.project import flight_models_version
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, Manifest, MonthRecord, Step, periods_at
 from flight_delays.landing.sources import Source
@@ -40,7 +40,7 @@ def step_version(step: Step, month: MonthRecord, request: Request) -> str:
     if step == "bronze":
         return digest(checksums(bronze_inputs(month, request.reload)), _REVISIONS[step])
     checks = request.settings.checks.model_dump()
-    parts = (reference_version(), checks) if step == "silver" else project_version()
+    parts = (reference_version(), checks) if step == "silver" else flight_models_version()
     return digest(month["versions"].get(upstream(step)), _REVISIONS[step], parts)
 
 

@@ -1,4 +1,4 @@
-"""Looks at the source for months that are new to the lake, or have been republished."""
+"""Looks at the source for months that are new or republished, or whose weather failed."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from flight_delays.lake.manifest import MonthRecord, periods_at, read_manifest
 from flight_delays.landing.locate import open_source
 from flight_delays.landing.sources import Source
 from flight_delays.periods import describe
+from flight_delays.pipeline.weather_plan import weather_state
 from flight_delays.settings import Settings
 
 MAX_NEW_MONTHS = 12
@@ -45,6 +46,8 @@ def find_news(home: Home, settings: Settings, cursor: str) -> News:
     new += gaps[-MAX_NEW_MONTHS:]
     from_here = [p for p in loaded if months[p]["bronze"]["source"] == source.location]
     turn = sorted(from_here, key=lambda period: period <= cursor)[:MONTHS_PER_LOOK]
+    if settings.weather_source:
+        new += [p for p in from_here if weather_state(manifest, p) == "failed"][-MAX_NEW_MONTHS:]
     with ThreadPoolExecutor(settings.downloads) as pool:
         now = dict(zip([*new, *turn], pool.map(source.validator, [*new, *turn]), strict=True))
     changed = [p for p in turn if now[p] not in (None, months[p]["landing"]["validator"])]

@@ -1,1 +1,1 @@
-"""Reads flight files as people have them: packed or not, in any layout, with any months."""
+"""Reads files as people have them: packed or not, in any layout, with any months."""

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,6 +14,21 @@ from flight_delays.errors import CheckError
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 100
 _KNOWN_NAMES_IN_A_HEADER = 3
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The columns of one kind of file."""
+
+    row: str
+    """What a row is, for messages."""
+    names: Mapping[str, str]
+    """The contract's name for each spelling."""
+    identifying: Mapping[str, Sequence[Sequence[str]]]
+    """For each thing that a row must state, the sets of columns that can."""
+
+
+FLIGHTS = Vocabulary("a flight", SOURCE_NAME_BY_SPELLING, IDENTIFYING_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -37,13 +53,13 @@ class Header:
         return [cell.strip() for cell, field in pairs if cell.strip() and not field]
 
 
-def find_header(start: str, name: str) -> Header | None:
-    """The first line that names flight columns, below any title. None if this is no flight file."""
+def find_header(start: str, name: str, vocabulary: Vocabulary = FLIGHTS) -> Header | None:
+    """The first line that names known columns, below any title. None if there is none."""
     end = 0
     for line in islice(io.StringIO(start, newline=""), _TITLE_LINES):
         end += len(line.encode())
         words = {spelling(word) for word in re.split(f"[{_SEPARATORS}]", line)}
-        if len(words & SOURCE_NAME_BY_SPELLING.keys()) < _KNOWN_NAMES_IN_A_HEADER:
+        if len(words & vocabulary.names.keys()) < _KNOWN_NAMES_IN_A_HEADER:
             continue
         if "\x00" in line:
             raise CheckError("schema", f"{name} is not UTF-8 text. Save it as CSV in UTF-8.")
@@ -53,20 +69,20 @@ def find_header(start: str, name: str) -> Header | None:
             raise CheckError("schema", f"{name} has no clear separator in its header.") from None
         separator, padded = dialect.delimiter, dialect.skipinitialspace
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=padded))
-        return Header(tuple(cells), match_columns(cells, name), separator, padded, end)
+        return Header(tuple(cells), match_columns(cells, name, vocabulary), separator, padded, end)
     return None
 
 
-def match_columns(cells: list[str], name: str) -> tuple[str | None, ...]:
-    fields = tuple(SOURCE_NAME_BY_SPELLING.get(spelling(cell)) for cell in cells)
+def match_columns(cells: list[str], name: str, vocabulary: Vocabulary) -> tuple[str | None, ...]:
+    fields = tuple(vocabulary.names.get(spelling(cell)) for cell in cells)
     if twice := [field for field, n in Counter(fields).items() if field and n > 1]:
         raise CheckError("schema", f"{name} has two columns for {', '.join(twice)}. Remove one.")
     lacking = [
         f"the {what} ({' or '.join(' + '.join(option) for option in options)})"
-        for what, options in IDENTIFYING_COLUMNS.items()
+        for what, options in vocabulary.identifying.items()
         if not any(set(option) <= set(fields) for option in options)
     ]
     if lacking:
-        message = f"{name} cannot identify a flight: it has no column for {'; '.join(lacking)}."
-        raise CheckError("schema", message)
+        message = f"{name} cannot identify {vocabulary.row}: it has no column for"
+        raise CheckError("schema", f"{message} {'; '.join(lacking)}.")
     return fields

@@ -1,4 +1,4 @@
-"""The rows of a flight file, as batches of text under the contract's column names."""
+"""The rows of a flight or weather file, as batches of text under the contract's column names."""
 
 import codecs
 import csv
@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from flight_delays.errors import CheckError
-from flight_delays.reading.header import Header, find_header
+from flight_delays.reading.header import FLIGHTS, Header, Vocabulary, find_header
 from flight_delays.reading.unpack import is_packed, limit_lines, members
 
 _BLOCK_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
-class FlightFile:
+class CsvFile:
     name: str
     header: Header
     text: Path
@@ -71,6 +71,9 @@ class FlightFile:
     def _mend(self, line: str) -> list[str | None]:
         """Empty fields at the end may come and go. Any other misfit could shift or cut a value."""
         header = self.header
+        # IEM puts these above each reply, and replies get joined into one file.
+        if line.startswith("#DEBUG:"):
+            return []
         try:
             cells = next(csv.reader([line], delimiter=header.separator, skipinitialspace=True))
         except csv.Error:
@@ -115,17 +118,21 @@ def _refuse_line_breaks(rows: pa.Table, name: str) -> None:
             raise CheckError("schema", message)
 
 
-def flight_files(file: Path, name: str, scratch: Path) -> Iterator[FlightFile]:
-    """The file, or each file inside it, that has a header of flight columns."""
+def flight_files(file: Path, name: str, scratch: Path) -> Iterator[CsvFile]:
+    return csv_files(file, name, scratch, FLIGHTS)
+
+
+def csv_files(file: Path, name: str, scratch: Path, vocabulary: Vocabulary) -> Iterator[CsvFile]:
+    """The file, or each file inside it, that has a header in the vocabulary."""
     text = scratch / "text.csv"
     for member, chunks in members(file, name):
         label = name if member == name else f"{member} in {name}"
         start = next(chunks, b"")
         if is_packed(start):
             raise CheckError("schema", f"{label} is packed twice. Unpack the outer file first.")
-        header = find_header(start.decode("utf-8-sig", "replace"), label)
+        header = find_header(start.decode("utf-8-sig", "replace"), label, vocabulary)
         if header:
             lines = limit_lines(chain([start], chunks), label)
             with text.open("w", encoding="utf-8", newline="") as copy:
                 copy.writelines(codecs.iterdecode(lines, "utf-8-sig", "replace"))
-            yield FlightFile(label, header, text)
+            yield CsvFile(label, header, text)

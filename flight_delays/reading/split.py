@@ -17,7 +17,7 @@ from flight_delays.errors import CheckError
 from flight_delays.periods import period_of
 from flight_delays.reading.dates import DateCells, resolve_dates, stated_month
 from flight_delays.reading.numbers import blank_to_null, respell_number
-from flight_delays.reading.rows import FlightFile
+from flight_delays.reading.rows import CsvFile
 
 _JOIN = "\x1f"
 _MAX_DATE_SPELLINGS = 1_000_000
@@ -55,7 +55,7 @@ class Calendar:
         return cells.text or None
 
 
-def read_calendar(file: FlightFile) -> Calendar:
+def read_calendar(file: CsvFile) -> Calendar:
     """One pass over the date columns alone."""
     counts: Counter[DateCells] = Counter()
     for rows in file.batches(DATE_COLUMNS):
@@ -77,7 +77,7 @@ def read_calendar(file: FlightFile) -> Calendar:
     return Calendar(dates, sorted(months), max(sorted(months), key=months.__getitem__))
 
 
-def split_by_month(file: FlightFile, folder: Path) -> dict[str, Path]:
+def split_by_month(file: CsvFile, folder: Path) -> dict[str, Path]:
     """Each month's file has the columns that were present, and a FlightDate of YYYY-MM-DD."""
     calendar = read_calendar(file)
     paths = {period: folder / f"{period}.parquet" for period in calendar.periods}
@@ -88,9 +88,9 @@ def split_by_month(file: FlightFile, folder: Path) -> dict[str, Path]:
         for rows in file.batches():
             keys = _date_keys(rows)
             columns = {name: rows[name] for name in rows.column_names}
-            columns |= {n: _map(rows[n], f) for n, f in _RESPELL.items() if n in columns}
-            rows = pa.table(columns | {"FlightDate": _map(keys, calendar.text)}, schema)
-            periods = _map(keys, calendar.period)
+            columns |= {n: map_distinct(rows[n], f) for n, f in _RESPELL.items() if n in columns}
+            rows = pa.table(columns | {"FlightDate": map_distinct(keys, calendar.text)}, schema)
+            periods = map_distinct(keys, calendar.period)
             for period in pc.unique(periods).to_pylist():
                 if period not in writers:
                     writer = pq.ParquetWriter(paths[period], schema, compression="zstd")
@@ -108,7 +108,7 @@ def _cells(key: str) -> DateCells:
     return DateCells(*key.split(_JOIN, len(DATE_COLUMNS) - 1))
 
 
-def _map(column: pa.ChunkedArray, function: Callable[[str], str | None]) -> pa.ChunkedArray:
+def map_distinct(column: pa.ChunkedArray, function: Callable[[str], str | None]) -> pa.ChunkedArray:
     """Calls the function once for each distinct value."""
     values = pc.unique(column).drop_null()
     results = pa.array([function(value) for value in values.to_pylist()], pa.string())

@@ -6,6 +6,7 @@ described as well as possible and never raises.
 
 import csv
 import hashlib
+import math
 import re
 import zlib
 from collections import Counter, defaultdict
@@ -14,7 +15,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import airportsdata
 
 TABLES_DIR = Path(__file__).parent
 TABLE_FILES = ("airports.csv", "airport_codes.csv", "carriers.csv", "carrier_codes.csv")
@@ -23,6 +27,7 @@ US_COUNTRIES = frozenset({"US", "PR", "VI", "GU", "MP", "AS", "UM"})
 _SUFFIX = re.compile(r"\s*\(\d+\)$")
 _SHORT_CODE = re.compile(r"[0-9A-Z]{1,5}")
 _SHORT_CODE_IDS = 2 * 36**5
+_SAME_PLACE_DEGREES = 0.5
 _INT32_MAX = 2**31 - 1
 
 
@@ -93,6 +98,18 @@ def find_carrier(dot_id: int | None, code: str | None, day: date) -> Carrier:
     known = _carriers().get(dot_id)
     code = code or codes.code(dot_id, day) or (known.code if known else None)
     return Carrier(dot_id, without_suffix(code) if code else None, known.name if known else None)
+
+
+def icao_code(airport: Airport) -> str | None:
+    """An airport that `airportsdata` lacks has closed, and is taken to have been K + its code."""
+    if not airport.code or not re.fullmatch(r"[0-9A-Z]{3}", airport.code):
+        return None
+    place = _places_by_code().get(airport.code)
+    if place and airport.latitude is not None and airport.longitude is not None:
+        apart = math.dist((airport.latitude, airport.longitude), (place["lat"], place["lon"]))
+        # A closed airport's code may have gone to another.
+        place = place if apart < _SAME_PLACE_DEGREES else None
+    return place["icao"] if place else f"K{airport.code}"
 
 
 @cache
@@ -186,25 +203,32 @@ def _state_zones() -> dict[str | None, str | None]:
 
 
 @cache
-def _world_airports() -> dict[str, Airport]:
-    """`airportsdata` by code, without ids: US IATA codes, then FAA codes, then foreign ones."""
+def _places_by_code() -> dict[str, "airportsdata.Airport"]:
+    """`airportsdata` by code: US IATA codes, then FAA codes, then foreign ones."""
     import airportsdata
 
     places = list(airportsdata.load().values())
     domestic = [place for place in places if place["country"] in US_COUNTRIES]
+    by_code = {place["iata"]: place for place in places}
+    by_code |= {place["lid"]: place for place in domestic}
+    by_code |= {place["iata"]: place for place in domestic}
+    return by_code
+
+
+@cache
+def _world_airports() -> dict[str, Airport]:
+    """Those places as airports, without ids."""
+    by_code = _places_by_code()
 
     # airportsdata spells states out; the airports that both sources know give the abbreviations.
     our_states = {airport.code: airport.state for airport in _airports().values()}
     votes = Counter(
         (place["country"], place["subd"], our_states[place["iata"]])
-        for place in domestic
-        if place["iata"] in our_states
+        for code, place in by_code.items()
+        if place["country"] in US_COUNTRIES and code == place["iata"] and code in our_states
     )
     states = {(country, region): state for (country, region, state), _ in votes.most_common()[::-1]}
 
-    by_code = {place["iata"]: place for place in places}
-    by_code |= {place["lid"]: place for place in domestic}
-    by_code |= {place["iata"]: place for place in domestic}
     return {
         code: Airport(
             airport_id=0,

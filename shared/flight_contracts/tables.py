@@ -11,6 +11,8 @@ from flight_contracts.contract import (
     PERIOD,
 )
 from flight_contracts.types import Column, Table
+from flight_contracts.weather import FACT_WEATHER as FACT_WEATHER
+from flight_contracts.weather import WEATHER_TABLES
 
 _FLIGHT = {column.name: column for column in FLIGHT_COLUMNS}
 
@@ -232,6 +234,7 @@ TABLES = {
         SILVER_REJECTS,
         DIMENSION_MEMBERS,
         *DBT_TABLES,
+        *WEATHER_TABLES,
         FEATURES_DAY_AHEAD,
         PREDICTIONS,
         MODEL_SCORES,

@@ -6,7 +6,9 @@ from typing import Literal
 
 # Delta's own names for its types, which Spark also reads.
 Type = Literal["string", "integer", "long", "float", "double", "boolean", "date", "timestamp"]
-Unit = Literal["hhmm", "minutes", "miles", "degrees", "days", "share"]
+Unit = Literal[
+    "hhmm", "minutes", "miles", "degrees", "days", "share", "°C", "m/s", "m", "mm", "hPa", "percent"
+]
 
 
 class Known(Enum):

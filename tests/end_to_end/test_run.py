@@ -5,6 +5,7 @@ import json
 import dagster as dg
 
 from flight_contracts.tables import TABLES
+from flight_contracts.weather import WEATHER_TABLES
 from flight_delays.cli.status import read_status
 from flight_delays.lake.manifest import read_manifest
 from tests.flights import month_of_flights, write_archive
@@ -54,7 +55,8 @@ def test_a_lake_grows_month_by_month(command, load, home, source):
     run("--force", env={"TZ": "Asia/Kolkata"})
     assert fingerprints(home) == tables
     after = read_manifest(home)["tables"]
-    assert all(after[name]["version"] > manifest["tables"][name]["version"] for name in TABLES)
+    assert set(after) == set(TABLES) - {table.name for table in WEATHER_TABLES}
+    assert all(after[name]["version"] > manifest["tables"][name]["version"] for name in after)
 
     write_archive(source, "2019-02", month_of_flights("2019-02", 30)[1:])
     load(home, source, ["2019-02"], "gold")

@@ -5,6 +5,7 @@ import duckdb
 import pytest
 
 from flight_contracts.tables import DBT_TABLES, DIMENSION_MEMBERS, SILVER_FLIGHTS
+from flight_contracts.weather import FACT_WEATHER, SILVER_WEATHER
 from flight_delays.gold import build
 from flight_delays.gold.project import DATABASE, copy_project
 from flight_delays.home import Home
@@ -71,13 +72,13 @@ def test_dbt_failures_hold_back_only_their_own_months(load, home, source, monkey
         build, "month_members", lambda db, p: [m for m in members(db, p) if m["code"] != "DEN"]
     )
 
-    def careless_dbt(project):
+    def careless_dbt(project, selection):
         model = project / "models" / "facts" / "fact_flight.sql"
         facts = f"from ({model.read_text()})"
         model.write_text(
             f"{facts} where flight_number != 2 union all {facts} where flight_number = 3"
         )
-        return run_dbt(project)
+        return run_dbt(project, selection)
 
     months = ["2019-01", "2019-02", "2019-03", "2019-04"]
     for number, period in enumerate(months, start=1):
@@ -103,12 +104,13 @@ def test_dbt_unit_tests_pass_and_the_models_have_the_contracts_columns(tmp_path)
     with open_duckdb(file=tmp_path / DATABASE) as db:
         create_view(db, SILVER_FLIGHTS, [])
         create_view(db, DIMENSION_MEMBERS, [])
+        create_view(db, SILVER_WEATHER, [])
     run = invoke(tmp_path, ["build"])
     results = run.get_artifact("run_results.json")["results"]
     assert [r["message"] for r in results if r["status"] not in ("pass", "success")] == []
     assert sum(r["unique_id"].startswith("unit_test.") for r in results) == 7
     with duckdb.connect(tmp_path / DATABASE) as db:
-        for table in DBT_TABLES:
+        for table in (*DBT_TABLES, FACT_WEATHER):
             assert db.sql(f"from {table.name}").columns == table.names
 
 
@@ -116,18 +118,18 @@ def test_every_model_states_and_tests_its_grain_and_its_relationships():
     nodes = json.loads((parsed_project() / "manifest.json").read_text())["nodes"].values()
     by_name = {node["name"]: node for node in nodes}
     keys = ("flight_date", "cancellation_code", "cause")
-    for table in DBT_TABLES:
+    for table in (*DBT_TABLES, FACT_WEATHER):
         assert by_name[table.name]["description"].startswith("Grain: one row per")
         assert f"{table.name}_grain" in by_name
         for column in table.names if table.monthly else []:
-            if column in keys or column.endswith(("_airport_id", "_dot_id")):
+            if column in keys or column.endswith(("airport_id", "_dot_id")):
                 assert f"{table.name}_{column}_exists" in by_name
 
 
 def test_an_error_in_dbt_is_recorded_for_its_months(load, home, source):
-    def broken_dbt(project):
+    def broken_dbt(project, selection):
         (project / "models" / "dimensions" / "dim_carrier.sql").write_text("select nothing")
-        return run_dbt(project)
+        return run_dbt(project, selection)
 
     write_archive(source, "2019-01", [flight()])
     failure = load(home, source, ["2019-01"], "gold", dbt=broken_dbt)["2019-01"]

@@ -28,7 +28,8 @@ def test_the_workspace_names_the_definitions():
 
 
 def test_every_table_is_an_asset_with_a_description_and_a_schema(specs):
-    assert set(specs) == set(TABLES) - {"check_results"} | {"flight_archive", "model_day_ahead"}
+    others = {"flight_archive", "weather_reports", "model_day_ahead"}
+    assert set(specs) == set(TABLES) - {"check_results"} | others
     for spec in specs.values():
         assert spec.description
         assert all(c.description for c in spec.metadata["dagster/column_schema"].columns)

@@ -1,0 +1,1 @@
+"""Weather reports, from IEM or from files, through landing, bronze and silver."""
