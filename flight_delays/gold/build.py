@@ -36,7 +36,11 @@ Months = Mapping[str, Sequence[Path]]
 """Each month's silver files."""
 
 _FLIGHTS_ONLY = ("--exclude", FACT_WEATHER.name)
-_WEATHER_ONLY = ("--select", FACT_WEATHER.name, DIM_AIRPORT.name, "--indirect-selection=cautious")
+_WEATHER_ONLY = (
+    "--select",
+    f"{FACT_WEATHER.name} {DIM_AIRPORT.name}",
+    "--indirect-selection=cautious",
+)
 
 
 @dataclass

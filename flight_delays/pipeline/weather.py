@@ -18,6 +18,7 @@ from flight_delays.lake.staging import Staged, count_rows
 from flight_delays.landing.survey import scratch_folder
 from flight_delays.pipeline import weather_plan
 from flight_delays.pipeline.attempt import Attempt
+from flight_delays.pipeline.inputs import checksums, merged
 from flight_delays.pipeline.request import Outcome, Request
 from flight_delays.weather.bronze import load_bronze
 from flight_delays.weather.checks import check_reports
@@ -151,10 +152,9 @@ class WeatherAttempt:
         was, reload = self._was.get("published"), self._request.reload
         if not was or reload == "replace":
             return landed
-        checksums = [file["sha256"] for file in landed]
-        if reload != "append" and checksums != was["landed"]:
+        if reload != "append" and checksums(landed) != was["landed"]:
             return landed
-        return [*(file for file in was["files"] if file["sha256"] not in checksums), *landed]
+        return merged(was["files"], landed)
 
     def _build(
         self,
@@ -163,9 +163,11 @@ class WeatherAttempt:
         stations: Stations,
         get_engine: Callable[[], Engine],
     ) -> None:
-        checksums = [file["sha256"] for file in files]
         places = digest([(icao, a.airport_id, a.time_zone) for icao, a in stations.items()])
-        version, was = weather_plan.build_version(checksums, places), self._was.get("published")
+        version, was = (
+            weather_plan.build_version(checksums(files), places),
+            self._was.get("published"),
+        )
         if was and was["version"] == version and self._is_as_checked():
             self._findings = []
             return
@@ -176,7 +178,9 @@ class WeatherAttempt:
         if files:
             engine, landing = get_engine(), self._lake.home.landing
             load_bronze(engine, files, landing, bronze)
-            build_silver(engine, engine.read(bronze.files()), stations, checksums, reports, rejects)
+            build_silver(
+                engine, engine.read(bronze.files()), stations, checksums(files), reports, rejects
+            )
             landed = count_rows(landing / file["path"] for file in files)
             found = reports.rows() + rejects.rows()
             self._judge([same_count("weather_rows_accounted", landed, found)])
@@ -186,13 +190,13 @@ class WeatherAttempt:
             self._judge([Finding("weather_coverage", airports, airports, note=note)])
             return
         self._check(reports, stations)
-        just_landed = [file["sha256"] for file in self._record["landing"]["files"]]
+        just_landed = checksums(self._record["landing"]["files"])
         self._published = PublishedWeather(version=version, files=files, landed=just_landed)
 
     def _is_as_checked(self) -> bool:
         """Whether the stored check results still describe the month, if its rows are the same."""
         was, now = self._was["landing"], self._record["landing"]
-        same = (was["files"], was["faults"]) == (now["files"], now["faults"])
+        same = checksums(was["files"]) == checksums(now["files"]) and was["faults"] == now["faults"]
         return same and not self._request.force and "failure" not in self._was
 
     def _check(self, reports: Staged, stations: Stations) -> None:

@@ -20,7 +20,8 @@ def believed() -> dict[str, Column]:
     """Each of the source's values, as `ok_…`: null if it is missing, unreadable or absurd."""
     values = {}
     for name, bounds in _BOUNDS.items():
-        number = F.col(name).try_cast("double")
+        # Apache Spark would also read 1D and 1F, as Java does.
+        number = F.when(F.col(name).rlike("[0-9.]$"), F.col(name).try_cast("double"))
         values[name] = F.when(number.between(*bounds), number)
     values["p01i"] = F.when(F.col("p01i").isin(*_TRACE), 0.0).otherwise(values["p01i"])
     codes = F.col("wxcodes")

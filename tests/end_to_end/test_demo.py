@@ -36,6 +36,14 @@ def test_every_flight_is_in_gold_with_its_ids_and_instants(demo):
     ) == [(19977, "2013-01-01 10:17:00+00", "2013-01-01 14:30:00+00")]
 
 
+def test_its_weather_is_loaded_without_the_absurd_wind(demo):
+    assert query(
+        demo[0],
+        "select count(*), count(distinct airport_id), round(max(wind_speed_mps)), "
+        "count(ceiling_m), count(thunder), count(flight_category) from fact_weather",
+    ) == [(26_115, 3, 19, 0, 0, 26_115)]
+
+
 def test_splits_are_whole_days_in_time_order(demo):
     spans = query(
         demo[0],
