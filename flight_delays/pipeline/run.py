@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 # It ends at about a year of national months, or at five years of small ones.
 BATCH_ROWS = 6_000_000
 BATCH_MONTHS = 60
+# Weather from a server is slow to come, so it is published more often.
 WEATHER_BATCH_MONTHS = 6
 # One month plans and unzips while the other keeps the engine busy.
 MONTHS_AT_ONCE = 2
