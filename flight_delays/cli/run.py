@@ -56,7 +56,8 @@ def bring_up_to_date(home: Home, source: Source, request: Request, model: bool) 
 
     def is_stale(period: str) -> bool:
         month = plan.month_record(manifest, period)
-        if weather and needs_weather(weather_record(manifest, period), month, period, weather):
+        record = weather_record(manifest, period)
+        if weather and needs_weather(record, month, period, weather, request.reload):
             return True
         steps = plan.steps_to_build(month, request)
         return bool(request.force or steps or plan.needs_landing(home, month, period, source))

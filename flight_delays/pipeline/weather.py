@@ -51,10 +51,9 @@ class WeatherAttempt:
     def stage(
         self, source: WeatherSource, lander: WeatherLander, get_engine: Callable[[], Engine]
     ) -> None:
-        month = self.flights.record
-        if not (
-            self._request.force or weather_plan.needs_weather(self._was, month, self.period, source)
-        ):
+        month, reload = self.flights.record, self._request.reload
+        stale = weather_plan.needs_weather(self._was, month, self.period, source, reload)
+        if not stale and not self._request.force:
             return
         self.tried, started = True, perf_counter()
         self._record["inputs"] = weather_plan.inputs_version(month)
@@ -165,7 +164,7 @@ class WeatherAttempt:
     ) -> None:
         places = digest([(icao, a.airport_id, a.time_zone) for icao, a in stations.items()])
         version, was = (
-            weather_plan.build_version(checksums(files), places),
+            weather_plan.build_version(files, places),
             self._was.get("published"),
         )
         if was and was["version"] == version and self._is_as_checked():

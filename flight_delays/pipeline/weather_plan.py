@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from flight_delays.digest import digest
 from flight_delays.gold.project import weather_models_version
-from flight_delays.lake.manifest import Manifest, MonthRecord, WeatherRecord
+from flight_delays.lake.manifest import Manifest, MonthRecord, WeatherFile, WeatherRecord
+from flight_delays.pipeline.inputs import Reload, checksums
 from flight_delays.weather.sources import WeatherSource
 
 # Raise it when the Python code starts to give other rows. Lakes then rebuild their weather.
@@ -36,15 +37,17 @@ def inputs_version(month: MonthRecord) -> str:
     return digest(month["versions"].get("silver"), _recipe())
 
 
-def build_version(checksums: Iterable[str], places: str) -> str:
-    return digest(list(checksums), places, _recipe())
+def build_version(files: Iterable[WeatherFile], places: str) -> str:
+    return digest(checksums(files), places, _recipe())
 
 
 def needs_weather(
-    record: WeatherRecord, month: MonthRecord, period: str, source: WeatherSource
+    record: WeatherRecord, month: MonthRecord, period: str, source: WeatherSource, reload: Reload
 ) -> bool:
+    was = record.get("published")
     return (
         "failure" in record
+        or (reload == "replace" and was is not None and checksums(was["files"]) != was["landed"])
         or record.get("inputs") != inputs_version(month)
         or not source_is_unchanged(record, period, source)
     )

@@ -8,6 +8,7 @@ from flight_contracts.weather import CLOUD_FEET, CLOUD_LAYERS, MEASURES, METRES_
 _MISSING = "M"
 _TRACE = ("T", "0.0001", "1E-04", "1.00E-04")
 _CEILING_COVERS = ("BKN", "OVC", "VV")
+_COVERS = (*_CEILING_COVERS, "CLR", "SKC", "NSC", "NCD", "FEW", "SCT", "///")
 _BOUNDS = {m.source: m.bounds for m in MEASURES} | {feet: CLOUD_FEET for _, feet in CLOUD_LAYERS}
 
 
@@ -24,6 +25,7 @@ def believed() -> dict[str, Column]:
         number = F.when(F.col(name).rlike("[0-9.]$"), F.col(name).try_cast("double"))
         values[name] = F.when(number.between(*bounds), number)
     values["p01i"] = F.when(F.col("p01i").isin(*_TRACE), 0.0).otherwise(values["p01i"])
+    values |= {name: F.when(F.col(name).isin(*_COVERS), F.col(name)) for name, _ in CLOUD_LAYERS}
     codes = F.col("wxcodes")
     values["wxcodes"] = F.when(codes == _MISSING, "").when(codes.rlike("^[-+A-Z /]*$"), codes)
     return {f"ok_{name}": value for name, value in values.items()}
@@ -40,7 +42,7 @@ def metric() -> dict[str, Column]:
             F.col(f"ok_{name}").isNull() & (F.col(name) != _MISSING),
             F.concat(F.lit(f"{name} = "), name),
         )
-        for name in (*_BOUNDS, "wxcodes")
+        for name in (*_BOUNDS, *dict(CLOUD_LAYERS), "wxcodes")
     )
     return {
         **{m.name: thousandths((F.col(f"ok_{m.source}") + m.offset) * m.factor) for m in MEASURES},

@@ -49,7 +49,7 @@ REPORTS = [
     *(report(f"2019-01-03 {n:02}:51", wxcodes=codes) for n, codes in enumerate(CODES)),
     *(report(f"2019-02-01 {clock}", p01i=inches) for clock, inches in RAIN.items()),
     report("2019-01-04 12:51", tmpf="14.00", gust="36.00", alti="29.92", skyc1="BKN", skyl1="1000"),
-    report("2019-01-05 12:51", sknt="911.00", tmpf="warm"),
+    report("2019-01-05 12:51", sknt="911.00", tmpf="warm", skyc1="grey"),
     report("2019-01-06 12:51", tmpf="41.00"),
     report("2019-01-06 12:51", tmpf="59.00", remarks="COR"),
     report("2019-01-06 12:55", remarks="MADISHF", p01i="0.50"),
@@ -137,7 +137,7 @@ def test_implausible_values_are_null_and_counted(loaded):
     ]
     found = checks(loaded.home, "2019-01")["weather_plausible"]
     assert (found["status"], found["rows_failed"]) == ("warned", 2)
-    assert "tmpf = WARM, sknt = 911.00" in found["sample_rows"]
+    assert "tmpf = WARM, sknt = 911.00, skyc1 = GREY" in found["sample_rows"]
 
 
 def test_every_bronze_row_is_accounted_for(loaded):
@@ -207,6 +207,9 @@ def test_a_server_that_failed_is_asked_again_and_then_no_more(loaded, reload, ho
     ) == [{"reports": 2 * 31 * 24 + 1, "coldest": 10}]
     versions = [weather_version(read_manifest(h), "2019-01") for h in (home, loaded.home)]
     assert versions[0] != versions[1]
+    # With no dbt to call, --replace gets as far as gold without the server or the guard.
+    assert list(reload(iem.url, reload="replace")) == ["weather_gold"]
+    assert len(iem.requests) == 4
 
 
 def test_the_command_reports_failed_weather_and_succeeds(loaded, command, home, tmp_path):
