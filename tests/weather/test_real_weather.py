@@ -31,7 +31,7 @@ def test_arrival_delay_at_jfk_by_flight_category(shared_data, load, home):
         select flight_category, round(avg(arr_delay), 1), count(*)
         from fact_flight asof join fact_weather
             on dest_airport_id = airport_id and sched_arr_utc >= observed_utc
-        where dest = 'JFK' and arr_delay is not null
+        where dest = 'JFK' and arr_delay is not null and flight_category is not null
             and observed_utc >= sched_arr_utc - interval 90 minute
         group by all order by 2
         """,
