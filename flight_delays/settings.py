@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from flight_contracts.contract import BtsTable
+from flight_contracts.contract import LABEL, BtsTable, Label
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.periods import parse_period
@@ -29,12 +29,17 @@ class _Section(BaseModel):
 
 
 class Thresholds(_Section):
-    """Where a check stops warning and starts blocking."""
+    """Where a check stops warning and starts blocking; and where the models' start to warn."""
 
     max_rejected_share: Share = 0.01
     max_lost_share: Share = 0.05
     min_agreement: Share = 0.99
     agreement_min_rows: Annotated[int, Field(ge=0)] = 10_000
+    max_ece: Share = 0.03
+    max_psi: Annotated[float, Field(ge=0)] = 0.25
+
+
+MODEL_THRESHOLDS = {"max_ece", "max_psi"}
 
 
 class Settings(_Section):
@@ -48,6 +53,7 @@ class Settings(_Section):
     engine: Literal["embedded", "spark"] = "embedded"
     spark_jars: str | None = None
     test_from: Annotated[str, AfterValidator(parse_period)] | None = None
+    label: Label = LABEL
     checks: Thresholds = Thresholds()
 
     @property

@@ -7,3 +7,5 @@ sources:
         description: The silver rows of the months being built.
       - name: dimension_members
         description: The member lists of those months, and of every month already in gold.
+      - name: holiday_windows
+        description: The days around each federal holiday. Features for future dates use the same.

@@ -264,11 +264,39 @@ _CHECKS = (
         "columns are banned, not allowed or missing",
     ),
     Check(
+        "no_leak_by_value",
+        "features",
+        Rule.BLOCKS,
+        "At sampled cutoffs, erasing or scrambling all that was not yet known changes no feature.",
+        "flights have a feature that depends on what was not known at their cutoff",
+    ),
+    Check(
         "one_row_per_flight",
         "features",
         Rule.BLOCKS,
-        "Every flight with a published schedule and a known zone has one row of features.",
+        "Every flight with a published schedule and a known zone has one row in each table.",
         "flights do not have exactly one row of features",
+    ),
+    Check(
+        "model_auc",
+        "models",
+        Rule.WARNS,
+        "In a test month, each model's AUC is above the baseline's.",
+        "models rank flights no better than the baseline",
+    ),
+    Check(
+        "model_calibration",
+        "models",
+        Rule.WARNS,
+        "In a test month, each model's ECE is at most `max_ece`.",
+        "models are poorly calibrated",
+    ),
+    Check(
+        "feature_drift",
+        "models",
+        Rule.WARNS,
+        "In a test month, each input that matters is within `max_psi` of its spread in training.",
+        "inputs have drifted",
     ),
 )
 

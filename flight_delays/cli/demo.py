@@ -44,6 +44,7 @@ _FINDINGS = (
     """,
 )
 
+_FLIGHT = "--date 2014-03-14 --carrier B6 --origin JFK --dest MCO --time 19:30"
 _TRY = "select origin, count(*) flights, avg(dep_del15) late from fact_flight group by origin"
 
 
@@ -65,5 +66,6 @@ def run_demo(home: Home) -> None:
             print(f"- {db.sql(query).fetchall()[0][0]}")
     print("\nNext")
     print(f"  See it in Dagster:  {command_line(home, 'ui')}")
+    print(f"  Score a flight:     {command_line(home, 'predict', *_FLIGHT.split())}")
     print(f"  Ask a question:     {command_line(home, 'sql', _TRY)}")
     print(f"  Load BTS's latest:  {command_line(Home.find(None), 'run')}")

@@ -2,62 +2,24 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
+from flight_delays.cli.options import (
+    engine_option,
+    format_option,
+    home_option,
+    output_option,
+    recent_options,
+    source_option,
+    weather_option,
+)
 from flight_delays.errors import UserError, disk_advice
-from flight_delays.home import DEFAULT_DEMO_HOME, DEFAULT_HOME, HOME_VARIABLE, Home
+from flight_delays.home import DEFAULT_DEMO_HOME, Home
 from flight_delays.lake.manifest import STEPS
 from flight_delays.pipeline.inputs import Reload
-
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-
-def _home(default: str = DEFAULT_HOME) -> Callable[[Command], Command]:
-    return click.option(
-        "--home",
-        metavar="DIR",
-        callback=lambda _context, _option, given: Home.find(given, default),
-        help=f"Folder of the lake, Dagster's state and config.toml. [default: ${HOME_VARIABLE}, "
-        f"or {default}]",
-    )
-
-
-def _format(*choices: str) -> Callable[[Command], Command]:
-    kinds = click.Choice(choices, case_sensitive=False)
-    return click.option("--format", "format_", type=kinds, help=f"[default: {choices[0]}]")
-
-
-def _check_weather(
-    _context: click.Context, _option: click.Parameter, given: str | None
-) -> str | None:
-    """A mistyped option stops the command. A source that fails later holds back only weather."""
-    from flight_delays.settings import is_none
-
-    if not given or is_none(given) or given.lower().startswith(("http://", "https://")):
-        return given
-    if not Path(given).expanduser().exists():
-        raise UserError(f"--weather {given} does not exist. Name a folder, a file, a URL or none.")
-    return given
-
-
-_weather = click.option(
-    "--weather",
-    metavar="DIR|URL|none",
-    callback=_check_weather,
-    help="Where the weather reports are. [default: IEM if the flights are from BTS, else none]",
-)
-_source = click.option(
-    "--source", metavar="DIR|FILE|URL", help="Where the flight files are. [default: BTS]"
-)
-_engine = click.option(
-    "--engine",
-    type=click.Choice(["embedded", "spark"], case_sensitive=False),
-    help="What runs bronze and silver; spark needs Java. [default: embedded]",
-)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -67,7 +29,7 @@ def commands() -> None:
 
 
 @commands.command()
-@_home(DEFAULT_DEMO_HOME)
+@home_option(DEFAULT_DEMO_HOME)
 def demo(home: Home) -> None:
     """Run everything, offline, on New York's real flights of 2013."""
     from flight_delays.cli.demo import run_demo
@@ -78,8 +40,8 @@ def demo(home: Home) -> None:
 @commands.command()
 @click.option("--from", "first", metavar="YYYY-MM", help="First month.")
 @click.option("--to", "last", metavar="YYYY-MM", help="Last month.")
-@_source
-@_weather
+@source_option
+@weather_option
 @click.option(
     "--table",
     type=click.Choice(["reporting", "marketing"], case_sensitive=False),
@@ -92,12 +54,17 @@ def demo(home: Home) -> None:
     show_default=True,
     help="Last step to run.",
 )
-@_engine
-@click.option("--test-from", metavar="YYYY-MM", help="First month of the model's test period.")
+@engine_option
+@click.option("--test-from", metavar="YYYY-MM", help="First month of the models' test period.")
+@click.option(
+    "--label",
+    type=click.Choice(["dep_del15", "arr_del15"], case_sensitive=False),
+    help="What the models predict: a late departure or a late arrival. [default: dep_del15]",
+)
 @click.option("--force", is_flag=True, help="Build again what is already up to date.")
 @click.option("--append", is_flag=True, help="Add the files to months that are already loaded.")
 @click.option("--replace", is_flag=True, help="Reload months even if flights or columns are lost.")
-@_home()
+@home_option()
 def run(
     home: Home,
     first: str | None,
@@ -122,13 +89,9 @@ def run(
 
 @commands.command()
 @click.argument("query")
-@_format("table", "csv", "json")
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write to a .csv, .parquet or .json file.",
-)
-@_home()
+@format_option("table", "csv", "json")
+@output_option
+@home_option()
 def sql(home: Home, query: str, format_: str | None, output: Path | None) -> None:
     """Query the published tables with DuckDB's SQL. Timestamps are in UTC."""
     from flight_delays.cli.sql import run_query
@@ -137,8 +100,8 @@ def sql(home: Home, query: str, format_: str | None, output: Path | None) -> Non
 
 
 @commands.command()
-@_format("table", "json")
-@_home()
+@format_option("table", "json")
+@home_option()
 def status(home: Home, format_: str | None) -> None:
     """Show each month's steps and checks."""
     from flight_delays.cli.status import show_status
@@ -147,22 +110,113 @@ def status(home: Home, format_: str | None) -> None:
 
 
 @commands.command()
-@_format("table", "json")
-@_home()
-def evaluate(home: Home, format_: str | None) -> None:
-    """Show the model's scores on the test period, beside the baseline's."""
+@click.option("--ablations", is_flag=True, help="Train and score variants too. It takes minutes.")
+@click.option(
+    "--by",
+    type=click.Choice(
+        ["month", "carrier", "airport_size", "route_frequency"], case_sensitive=False
+    ),
+    help="Score these parts of the test period apart.",
+)
+@format_option("table", "json")
+@home_option()
+def evaluate(home: Home, format_: str | None, ablations: bool, by: str | None) -> None:
+    """Show the models' scores on the test period, beside the baseline's."""
     from flight_delays.cli.evaluate import show_scores
 
-    show_scores(home, as_json=format_ == "json")
+    if ablations and by:
+        raise click.UsageError("Choose one of --ablations and --by.")
+    show_scores(home, format_ == "json", ablations, by)
+
+
+@commands.command()
+@click.option("--restore", metavar="MODEL", help="Serve the model's previous version again.")
+@click.option("--version", metavar="VERSION", help="With --restore: serve this version.")
+@home_option()
+def models(home: Home, restore: str | None, version: str | None) -> None:
+    """List the saved models, or go back to one."""
+    from flight_delays.cli.models import list_models, restore_model
+
+    if restore:
+        restore_model(home, restore, version)
+    elif version:
+        raise click.UsageError("--version goes with --restore MODEL.")
+    else:
+        list_models(home)
+
+
+@commands.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--date", metavar="YYYY-MM-DD", help="One flight's local date.")
+@click.option("--carrier", metavar="CODE", help="Its operating carrier, such as AA.")
+@click.option("--origin", metavar="CODE", help="Its origin, such as JFK.")
+@click.option("--dest", "--destination", metavar="CODE", help="Its destination.")
+@click.option("--time", metavar="HH:MM", help="Its scheduled departure, local at the origin.")
+@click.option("--flight-number", "--flight", metavar="N", help="Its number, if you know it.")
+@recent_options
+@click.option(
+    "--as-of",
+    type=click.DateTime(["%Y-%m-%dT%H:%M%z", "%Y-%m-%d %H:%M%z", "%Y-%m-%dT%H:%M:%S%z"]),
+    metavar="TIME",
+    help="When the operations were exported, such as 2025-03-01T14:00Z. [default: their last "
+    "departure]",
+)
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    help="[default: csv for a file, table for one flight]",
+)
+@output_option
+@home_option()
+def predict(
+    home: Home,
+    file: Path | None,
+    operations: Path | None,
+    weather: Path | None,
+    as_of: datetime | None,
+    format_: str | None,
+    output: Path | None,
+    **flight: str | None,
+) -> None:
+    """Score a schedule, or one flight.
+
+    FILE is CSV or Parquet with date, carrier, origin, dest, time and optionally flight_number.
+    """
+    lacking = [
+        f"--{name}" for name, value in flight.items() if not value and name != "flight_number"
+    ]
+    if file and any(flight.values()):
+        raise click.UsageError("Give a FILE or one flight's options, not both.")
+    if not file and lacking:
+        raise click.UsageError(f"Give a FILE, or for one flight also {', '.join(lacking)}.")
+    if file and output and file.resolve() == output.resolve():
+        raise click.UsageError("--output would overwrite FILE. Choose another name.")
+    from flight_delays.cli.predict import run_predict
+    from flight_delays.prediction.predictor import Predictor
+
+    run_predict(Predictor(home.root, operations, weather, as_of), file or [flight], format_, output)
+
+
+@commands.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The API has no login.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@recent_options
+@home_option()
+def serve(home: Home, host: str, port: int, operations: Path | None, weather: Path | None) -> None:
+    """Score flights over HTTP."""
+    from flight_delays.cli import serve as server
+
+    server.serve(home, host, port, operations, weather)
 
 
 @commands.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The UI has no login.")
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
-@_source
-@_weather
-@_engine
-@_home()
+@source_option
+@weather_option
+@engine_option
+@home_option()
 def ui(home: Home, host: str, port: int, **options: str | None) -> None:
     """Open Dagster, to watch, backfill and monitor."""
     from flight_delays.cli.ui import serve_ui

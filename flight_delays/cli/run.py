@@ -9,7 +9,7 @@ from itertools import chain, compress
 from time import perf_counter
 
 from flight_contracts.tables import BRONZE_FLIGHTS, SILVER_FLIGHTS, SILVER_REJECTS
-from flight_delays.cli.evaluate import describe_model
+from flight_delays.cli.evaluate import describe_models
 from flight_delays.cli.text import command_line, printable
 from flight_delays.cli.weather import describe_weather
 from flight_delays.home import Home
@@ -67,7 +67,7 @@ def bring_up_to_date(home: Home, source: Source, request: Request, model: bool) 
     has_work = bool(
         todo
         or ("features" in request.steps and plan.stale_features(manifest))
-        or (model and plan.model_is_stale(manifest, request.settings.test_from))
+        or (model and plan.model_is_stale(manifest, request.settings))
     )
     if has_work:
         from flight_delays.orchestration.launch import launch
@@ -95,7 +95,7 @@ def _sum_up(home: Home, manifest: Manifest, request: Request, model: bool, done:
         if request.weather and request.settings.weather_source:
             print(describe_weather(manifest, good))
         if model:
-            print(f"\n{describe_model(home, manifest)}")
+            print(f"\n{describe_models(home, manifest)}")
     for reason, periods in unavailable.items():
         print(f"\nNot available: {describe(periods)}. {reason}")
     if failures:

@@ -1,65 +1,92 @@
-"""Builds one month of day_ahead features from published gold."""
+"""Builds one month of every model's features from published gold, and proves them leak-free."""
 
-import duckdb
+from collections.abc import Mapping
 
-from flight_contracts.contract import CUTOFF_HOURS, LABEL, SCHEDULE_COLUMNS
-from flight_contracts.tables import DIM_DATE, FACT_FLIGHT, MART_ROUTE_MONTH
-from flight_delays.checks.results import Finding, same_count
+import numpy as np
+import pyarrow as pa
+
+from flight_contracts.contract import CUTOFF_HOURS, LABEL
+from flight_delays.checks.results import SAMPLE_SIZE, Finding, same_count
+from flight_delays.features.compute import (
+    Published,
+    cutoffs,
+    operations_features,
+    planning_features,
+)
+from flight_delays.features.facts import HAS_SCHEDULE, Facts
 from flight_delays.features.guard import check_columns
-from flight_delays.features.query import feature_query
-from flight_delays.lake.manifest import periods_at
-from flight_delays.lake.reader import create_view, open_duckdb
+from flight_delays.features.ledger import Array, Columns
+from flight_delays.features.proof import How, prove
+from flight_delays.features.world import Schedule, World, as_instants, day_number, load_world
 from flight_delays.lake.staging import Staged
-from flight_delays.lake.writer import LakeWriter
-from flight_delays.periods import between, shift
-
-MODEL = "day_ahead"
-
-# Enough to hold the 90-day window. Older months are read from their totals, so that the work
-# for a month stays level as history grows.
-_RECENT_MONTHS = 4
-
-# A flight's label is known when it leaves. One recorded as leaving hours early is a mistyped
-# late one, so none counts before its scheduled time.
-_OUTCOMES = f"""
-create view outcomes as
-select
-    carrier_dot_id, origin_airport_id, dest_airport_id,
-    epoch(greatest(sched_dep_utc, dep_utc))::bigint // 86400 as known_day,
-    1 as departures, {LABEL} as late_departures
-from fact_flight
-where {LABEL} is not null and dep_utc is not null
-union all
-select carrier_dot_id, origin_airport_id, dest_airport_id, 0, departures, late_departures
-from mart_route_month
-where departures > 0
-"""
+from flight_delays.periods import days_in
 
 
-def build_features(lake: LakeWriter, staged: Staged) -> list[Finding]:
-    with open_duckdb(lake.staging) as db:
-        _create_inputs(db, lake, staged.period)
-        query = feature_query(MODEL)
-        guard = check_columns(MODEL, db.sql(query).columns)
-        if guard.failed:
-            return [guard]
-        # Sorted, so that training reads the same rows in the same order every time.
-        staged.write_query(db, f"from ({query}) order by all")
-        (flights,) = db.sql("select count(*) from schedule").fetchall()[0]
-    return [guard, same_count("one_row_per_flight", flights, staged.rows())]
+def month_world(facts: Facts, period: str) -> tuple[World, Array]:
+    """With the rows of the month's own flights."""
+    days = days_in(period)
+    world = load_world(facts, days[0], days[-1])
+    return world, np.flatnonzero(world.day >= day_number(days[0]))
 
 
-def _create_inputs(db: duckdb.DuckDBPyConnection, lake: LakeWriter, period: str) -> None:
-    recent = between(shift(period, -_RECENT_MONTHS), period)
-    older = [month for month in periods_at(lake.manifest, "gold") if month < recent[0]]
-    create_view(db, FACT_FLIGHT, lake.files(FACT_FLIGHT, recent))
-    create_view(db, MART_ROUTE_MONTH, lake.files(MART_ROUTE_MONTH, older))
-    create_view(db, DIM_DATE, lake.files(DIM_DATE))
-    db.execute(_OUTCOMES)
-    # A recovered schedule exists only for flights that flew, so counting it would leak that.
-    columns = [name for name in SCHEDULE_COLUMNS if name in FACT_FLIGHT.names]
-    db.execute(
-        f"create view schedule as select {', '.join(columns)}, {LABEL} from fact_flight "
-        f"where period = '{period}' and not schedule_unknown and sched_dep_utc is not null"
+def build_features(
+    facts: Facts, published: Published, period: str, staged: Mapping[str, Staged]
+) -> list[Finding]:
+    world, rows = month_world(facts, period)
+    findings = []
+    if len(rows):
+        built = {
+            "planning": planning_features(published, world.take(rows)),
+            **operations_features(world, rows, list(CUTOFF_HOURS)),
+        }
+        world.kept.clear()
+        findings += [check_columns(model, list(columns)) for model, columns in built.items()]
+        if any(finding.failed for finding in findings):
+            return _merged(findings)
+        findings += _proofs(facts, world.take(rows), built)
+        for model, columns in built.items():
+            staged[model].write_table(as_table(world, rows, model, columns))
+    else:
+        findings += [Finding("no_banned_column", 0), Finding("no_leak_by_value", 0)]
+        for part in staged.values():
+            part.write_rows([])
+    query = f"select count(*) as n from {facts.flights([period])} where {HAS_SCHEDULE}"
+    flights = int(facts.fetch(query)["n"][0])
+    findings += [same_count("one_row_per_flight", flights, part.rows()) for part in staged.values()]
+    return _merged(findings)
+
+
+def _proofs(facts: Facts, flights: Schedule, built: Mapping[str, Columns]) -> list[Finding]:
+    """At two cutoffs, picked by a seed that the month gives: one of planning's, and one of a
+    flight's that both other models are held to."""
+    chance = np.random.default_rng(flights.day.min())
+    ways: list[How] = ["erase", "scramble"]
+    chance.shuffle(ways)
+    findings = []
+    for models, how in zip((["planning"], list(CUTOFF_HOURS)), ways, strict=True):
+        minute = int(chance.choice(cutoffs(models[-1], flights.sched_dep)))
+        findings.append(prove(facts, flights, {m: built[m] for m in models}, minute, how, chance))
+    return findings
+
+
+def as_table(world: World, rows: Array, model: str, features: Columns) -> pa.Table:
+    label = world.dep_del15[rows]
+    return pa.table(
+        {name: pa.array(values, from_pandas=True) for name, values in features.items()}
+        | world.take(rows).key_columns()
+        | {
+            "cutoff_utc": as_instants(cutoffs(model, world.sched_dep[rows])),
+            LABEL: pa.array(label, mask=label < 0),
+        }
     )
-    db.execute(f"set variable cutoff_hours = {CUTOFF_HOURS[MODEL]}")
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """One finding for each check, over all the models."""
+    merged = []
+    for check in dict.fromkeys(finding.check for finding in findings):
+        same = [finding for finding in findings if finding.check == check]
+        sample = [row for finding in same for row in finding.sample][:SAMPLE_SIZE]
+        checked, failed = sum(f.checked for f in same), sum(f.failed for f in same)
+        merged.append(Finding(check, checked, failed, sample))
+    return merged

@@ -1,18 +1,16 @@
-"""Holds a feature query to the contract, before anything is written."""
+"""Holds the features' names to the contract, before anything is written."""
 
 from collections.abc import Sequence
 
-from flight_contracts.contract import ALLOW_LISTS, BANNED_COLUMNS, FEATURE_KEY, LABEL, spelling
+from flight_contracts.contract import ALLOW_LISTS, BANNED_COLUMNS, spelling
 from flight_delays.checks.results import Finding
-
-_NOT_INPUTS = ("period", *FEATURE_KEY, "cutoff_utc", LABEL)
 
 
 def check_columns(model: str, columns: Sequence[str]) -> Finding:
     """The ban list also binds the allow-list: adding a banned column there does not let it in."""
     allowed = [column.name for column in ALLOW_LISTS[model]]
     banned = {spelling(name) for name in BANNED_COLUMNS}
-    inputs = dict.fromkeys([*allowed, *(name for name in columns if name not in _NOT_INPUTS)])
+    inputs = dict.fromkeys([*allowed, *columns])
     faults = []
     for name in inputs:
         if spelling(name) in banned:

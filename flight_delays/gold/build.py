@@ -21,7 +21,7 @@ from flight_contracts.tables import (
 from flight_contracts.weather import FACT_WEATHER, SILVER_WEATHER
 from flight_delays.checks.results import SAMPLE_SIZE, Finding, same_count
 from flight_delays.errors import UserError
-from flight_delays.gold.members import month_members
+from flight_delays.gold.members import create_holidays, month_members
 from flight_delays.gold.project import DATABASE, copy_project
 from flight_delays.lake.manifest import WHOLE, periods_at
 from flight_delays.lake.reader import create_view, fetch_dicts, open_duckdb
@@ -83,6 +83,7 @@ def _prepare(lake: LakeWriter, flights: Months, weather: Months, folder: Path) -
     with open_duckdb(folder, folder / "dbt" / DATABASE) as db:
         create_view(db, SILVER_FLIGHTS, chain(*flights.values()))
         create_view(db, SILVER_WEATHER, chain(*weather.values()))
+        create_holidays(db, [*periods_at(lake.manifest, "gold"), *flights])
         parts = [
             Staged(folder, DIMENSION_MEMBERS, period).write_rows(month_members(db, period))
             for period in flights

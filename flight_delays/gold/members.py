@@ -1,10 +1,12 @@
-"""Lists a month's airports, carriers and cancellation codes: what dimensions are built from."""
+"""Lists a month's airports, carriers, codes and holidays: what dimensions are built from."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 
 import duckdb
 
+from flight_delays.periods import first_day
+from flight_delays.reference.holidays import holiday_windows
 from flight_delays.reference.lookup import find_airport, find_carrier
 
 _SEEN = """
@@ -41,3 +43,14 @@ def month_members(db: duckdb.DuckDBPyConnection, period: str) -> Iterator[dict[s
         elif dimension == "carrier":
             member["name"] = find_carrier(id_, code, day).name
         yield member
+
+
+def create_holidays(db: duckdb.DuckDBPyConnection, periods: Collection[str]) -> None:
+    """For every year from the first of the months to the last."""
+    years = range(first_day(min(periods)).year, first_day(max(periods)).year + 1)
+    rows = [(day, *near) for year in years for day, near in holiday_windows(year).items()]
+    db.execute(
+        "create table holiday_windows as select unnest(?) as flight_date, unnest(?) as holiday, "
+        "unnest(?) as days_from_holiday",
+        [list(column) for column in zip(*rows, strict=True)],
+    )

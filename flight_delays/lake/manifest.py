@@ -7,6 +7,7 @@ import json
 import os
 from typing import Literal, NotRequired, TypedDict
 
+from flight_contracts.contract import LABEL, Label
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 
@@ -15,9 +16,10 @@ FORMAT_VERSION = 2
 Step = Literal["landing", "bronze", "silver", "gold", "features"]
 STEPS: tuple[Step, ...] = ("landing", "bronze", "silver", "gold", "features")
 
-Stage = Step | Literal["weather"]
+Stage = Step | Literal["weather", "models"]
 """Weather runs beside the steps, from its source to gold in one go, and none waits on it."""
 WEATHER: Stage = "weather"
+MODELS_STAGE: Stage = "models"
 
 WHOLE = ""
 """Stands for the period of a table that is not monthly."""
@@ -110,8 +112,20 @@ class WeatherRecord(TypedDict, total=False):
 class ModelRecord(TypedDict):
     version: str
     test_from: str | None
+    label: Label
+    reported: str
+    """A digest of what predictions, scores and their checks were made from."""
     not_trained: str | None
     """Why there is no model of this version."""
+
+
+class Lineage(TypedDict):
+    served: list[str]
+    """The versions that have been served, the present one last."""
+    latest: str | None
+    """The version that last went through the gates."""
+    refusal: str | None
+    """Why it did not pass."""
 
 
 class Manifest(TypedDict):
@@ -120,6 +134,8 @@ class Manifest(TypedDict):
     months: dict[str, MonthRecord]
     weather: NotRequired[dict[str, WeatherRecord]]
     model: NotRequired[ModelRecord]
+    lineages: dict[str, dict[str, Lineage]]
+    """By label, then by model."""
     vacuumed_at: NotRequired[float]
 
 
@@ -127,7 +143,7 @@ def read_manifest(home: Home) -> Manifest:
     try:
         manifest: Manifest = json.loads(home.manifest.read_bytes())
     except FileNotFoundError:
-        return Manifest(format_version=FORMAT_VERSION, tables={}, months={})
+        return Manifest(format_version=FORMAT_VERSION, tables={}, months={}, lineages={})
     except ValueError as error:
         raise UserError(f"{home.manifest} is damaged ({error}). Restore a copy of it.") from None
     if manifest["format_version"] > FORMAT_VERSION:
@@ -135,7 +151,19 @@ def read_manifest(home: Home) -> Manifest:
             f"The lake in {home.root} has format {manifest['format_version']}, and this release "
             f"reads up to {FORMAT_VERSION}. Upgrade flight-delays to open it."
         )
+    if "lineages" not in manifest:
+        _adopt_model(manifest)
     return manifest
+
+
+def _adopt_model(manifest: Manifest) -> None:
+    """Format 1 had one model and no gates. It is the day_ahead that a new one must beat."""
+    manifest["lineages"] = {}
+    if model := manifest.get("model"):
+        model["label"], model["reported"] = LABEL, ""
+        if not model["not_trained"]:
+            line = Lineage(served=[model["version"]], latest=model["version"], refusal=None)
+            manifest["lineages"] = {LABEL: {"day_ahead": line}}
 
 
 def write_manifest(home: Home, manifest: Manifest) -> None:

@@ -61,7 +61,11 @@ def published_files(
 
 
 def create_view(db: duckdb.DuckDBPyConnection, table: Table, files: Iterable[Path]) -> None:
-    """A view with the table's name and columns. A monthly table's files are in period=… folders.
+    db.execute(f"create or replace view {table.name} as {table_query(table, files)}")
+
+
+def table_query(table: Table, files: Iterable[Path]) -> str:
+    """SQL for the table's columns. A monthly table's files are in period=… folders.
 
     A column that is newer than a file is null there. Stating the schema gives that without
     opening every file first, as `union_by_name` would.
@@ -75,11 +79,9 @@ def create_view(db: duckdb.DuckDBPyConnection, table: Table, files: Iterable[Pat
             if c.name != "period"
         )
         options = f"schema = map {{{schema}}}, hive_partitioning = {hive}"
-        query = f"select {names} from read_parquet([{paths}], {options})"
-    else:
-        nulls = ", ".join(f'null::{sql_type(c)} as "{c.name}"' for c in table.columns)
-        query = f"select {nulls} where false"
-    db.execute(f"create or replace view {table.name} as {query}")
+        return f"select {names} from read_parquet([{paths}], {options})"
+    nulls = ", ".join(f'null::{sql_type(c)} as "{c.name}"' for c in table.columns)
+    return f"select {nulls} where false"
 
 
 def sql_type(column: Column) -> str:

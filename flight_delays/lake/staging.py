@@ -65,10 +65,11 @@ class Staged:
         schema = arrow_schema(stored_columns(self.table))
         return self.write_table(pa.Table.from_pylist(list(rows), schema))
 
-    def write_table(self, rows: pa.Table) -> "Staged":
+    def write_table(self, rows: pa.Table, name: str = "rows") -> "Staged":
+        """Rows that are written under another name are added; under the same, they replace."""
         schema = arrow_schema(stored_columns(self.table))
         data = rows.select(schema.names).cast(schema)
-        pq.write_table(data, self._new_file(), compression=COMPRESSION)
+        pq.write_table(data, self._new_file(name), compression=COMPRESSION)
         return self
 
     def write_query(self, db: duckdb.DuckDBPyConnection, query: str) -> "Staged":
@@ -82,6 +83,6 @@ class Staged:
         )
         return self
 
-    def _new_file(self) -> Path:
+    def _new_file(self, name: str = "rows") -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
-        return self.folder / "rows.parquet"
+        return self.folder / f"{name}.parquet"

@@ -4,10 +4,11 @@ import json
 import logging
 import shutil
 import time
+from collections import defaultdict
 
 from deltalake import DeltaTable
 
-from flight_contracts.tables import FEATURES_DAY_AHEAD
+from flight_contracts.tables import FEATURE_TABLES
 from flight_delays.lake.delta import roll_back
 from flight_delays.lake.writer import LakeWriter
 
@@ -19,8 +20,10 @@ _DAY_SECONDS = 86400
 def vacuum(lake: LakeWriter, retention_days: int) -> int:
     """Keeps what was superseded within the retention, for readers that are still open, and the
     features that each saved model was trained on. Returns how many files were deleted."""
-    cards = [json.loads(card.read_bytes()) for card in lake.home.models.glob("*/*/model.json")]
-    pinned = {FEATURES_DAY_AHEAD.name: [card["features_delta_version"] for card in cards]}
+    pinned = defaultdict(list)
+    for card in lake.home.models.glob("*/*/model.json"):
+        table = FEATURE_TABLES[card.parents[1].name]
+        pinned[table.name].append(json.loads(card.read_bytes())["features_delta_version"])
     deleted = 0
     for name, record in lake.manifest["tables"].items():
         roll_back(lake.home.table(name), record["version"])

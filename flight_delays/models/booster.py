@@ -1,16 +1,17 @@
-"""A LightGBM classifier with an isotonic calibration: fitting, scoring and saving."""
+"""A LightGBM classifier: fitting it, and its raw scores as log-odds."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.isotonic import IsotonicRegression
+import pandas as pd
 
+from flight_contracts.features import Feature
 from flight_delays.errors import UserError
-from flight_delays.models.recipe import MAX_ROUNDS, PARAMETERS, PATIENCE_ROUNDS
+from flight_delays.features.ledger import Array, Columns
+from flight_delays.home import Home
+from flight_delays.models.recipe import PARAMETERS, PATIENCE_ROUNDS, Recipe
+from flight_delays.models.registry import Card, damaged, read_booster
 
 try:
     import lightgbm
@@ -20,52 +21,93 @@ except OSError as error:
         f"libgomp1`, or `brew install libomp` on macOS) and run again. The loader said: {error}"
     ) from None
 
-# Isotonic regression gives 0 or 1 to a few extreme flights, and no flight is certain.
-_FLOOR = 0.001
+Categories = Mapping[str, Sequence[int]]
+"""For each input that is an id, the ids that training saw."""
+
+_ROWS_PER_LEAF = 4000
+# Waking other threads takes longer than scoring this many rows.
+_FEW_ROWS = 200
 
 
 @dataclass(frozen=True)
 class Sample:
-    features: NDArray[np.float32]
-    labels: NDArray[np.float32]
+    features: Array
+    labels: Array
+
+
+def as_matrix(columns: Columns, names: Sequence[str], categories: Categories) -> Array:
+    """Ids become their places in the list. LightGBM takes NaN, and place −1, as missing."""
+    matrix = np.empty((len(names), len(columns[names[0]])), np.float32)
+    for line, name in zip(matrix, names, strict=True):
+        values = columns[name]
+        line[:] = pd.Index(categories[name]).get_indexer(values) if name in categories else values
+    return np.ascontiguousarray(matrix.T)
 
 
 @dataclass(frozen=True)
-class Model:
+class Trees:
     booster: lightgbm.Booster
-    raw: list[float]
-    calibrated: list[float]
-    """With `raw`, the points of the calibration curve."""
+    categories: Categories
+    offset: float
+    """Undoes the sampling of late and punctual flights at different rates."""
 
-    def predict(self, features: NDArray[np.float32]) -> NDArray[np.float64]:
-        raw = np.asarray(self.booster.predict(features))
-        return np.asarray(np.interp(raw, self.raw, self.calibrated))
+    @classmethod
+    def from_text(cls, text: str, categories: Categories, offset: float) -> "Trees":
+        return cls(lightgbm.Booster(model_str=text), categories, offset)
 
-    def save(self, folder: Path, facts: Mapping[str, object]) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "booster.txt").write_text(self.booster.model_to_string(), "utf-8")
-        curve = {"raw": self.raw, "calibrated": self.calibrated}
-        card = {"features": self.booster.feature_name(), **facts, "calibration": curve}
-        (folder / "model.json").write_text(json.dumps(card, indent=1, default=str), "utf-8")
+    @classmethod
+    def load(cls, home: Home, card: Card) -> "Trees":
+        try:
+            text = read_booster(home, card["model"], card["version"])
+            return cls.from_text(text, card["categories"], card["offset"])
+        except (OSError, ValueError, lightgbm.basic.LightGBMError):
+            raise damaged(home.model(card["model"], card["version"])) from None
+
+    def scores(self, columns: Columns) -> Array:
+        scores: Array = self._predict(columns, raw_score=True) + self.offset
+        return scores
+
+    def leaves(self, columns: Columns) -> Array:
+        return self._predict(columns, pred_leaf=True)
+
+    def importance(self) -> dict[str, float]:
+        """Each input's share of what the splits gained."""
+        gains = self.booster.feature_importance("gain")
+        shares = gains / max(gains.sum(), 1e-9)
+        return dict(zip(self.booster.feature_name(), shares.round(5).tolist(), strict=True))
+
+    def _predict(self, columns: Columns, raw_score: bool = False, pred_leaf: bool = False) -> Array:
+        matrix = as_matrix(columns, self.booster.feature_name(), self.categories)
+        if not len(matrix):
+            return np.empty(0)
+        threads = 1 if len(matrix) < _FEW_ROWS else 0
+        return np.asarray(
+            self.booster.predict(
+                matrix, raw_score=raw_score, pred_leaf=pred_leaf, num_threads=threads
+            )
+        )
 
 
-def fit(names: Sequence[str], train: Sample, stopping: Sample, calibration: Sample) -> Model:
-    """The calibration days give the curve its shape, and all the days together give its level.
-
-    A few weeks are calm or stormy by chance and by season, and their late rate would be carried
-    into every later prediction.
-    """
-    data = lightgbm.Dataset(train.features, train.labels, feature_name=list(names))
-    booster = lightgbm.train(
-        dict(PARAMETERS),
+def fit(
+    inputs: Sequence[Feature], recipe: Recipe, train: Sample, stopping: Sample
+) -> lightgbm.Booster:
+    rows = len(train.labels)
+    parameters = PARAMETERS | {
+        "num_leaves": int(np.clip(rows // _ROWS_PER_LEAF, 8, recipe.leaves)),
+        "min_data_in_leaf": int(np.clip(rows // 500, 20, 300)),
+        "min_data_per_group": int(np.clip(rows // 100, 20, 1000)),
+        "monotone_constraints": [int(feature.trend == "rising") for feature in inputs],
+    }
+    data = lightgbm.Dataset(
+        train.features,
+        train.labels,
+        feature_name=[feature.name for feature in inputs],
+        categorical_feature=[feature.name for feature in inputs if feature.trend == "category"],
+    )
+    return lightgbm.train(
+        parameters,
         data,
-        MAX_ROUNDS,
+        recipe.rounds,
         valid_sets=[data.create_valid(stopping.features, stopping.labels)],
         callbacks=[lightgbm.early_stopping(PATIENCE_ROUNDS, verbose=False)],
     )
-    curve = IsotonicRegression(y_min=_FLOOR, y_max=1 - _FLOOR)
-    usual = np.concatenate([s.labels for s in (train, stopping, calibration)]).mean(dtype=float)
-    late, here = calibration.labels.astype(float), calibration.labels.mean(dtype=float)
-    weights = np.where(late, usual / here, (1 - usual) / (1 - here))
-    curve.fit(booster.predict(calibration.features), late, sample_weight=weights)
-    return Model(booster, curve.X_thresholds_.tolist(), curve.y_thresholds_.tolist())

@@ -1,75 +1,112 @@
-"""Reads the labelled rows of the published features, a month at a time and in date order."""
+"""Reads a model's published features with their labels, a month at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from flight_contracts.contract import ALLOW_LISTS, LABEL
-from flight_contracts.tables import FEATURES_DAY_AHEAD
-from flight_delays.lake.manifest import periods_at
-from flight_delays.lake.reader import create_view, open_duckdb
-from flight_delays.lake.writer import LakeWriter
-from flight_delays.models.booster import Sample
+from flight_contracts.contract import FEATURE_KEY, Label
+from flight_contracts.tables import FEATURE_TABLES
+from flight_contracts.types import Table
+from flight_delays.features.facts import HAS_SCHEDULE, LABEL_KNOWN, Facts, minute
+from flight_delays.features.ledger import DAY, NEVER, NONE, Array, Columns, Lookup, key
+from flight_delays.features.world import as_date, day_number
+from flight_delays.models.split import SPLITS
+from flight_delays.periods import period_of
 
-INPUTS = [column.name for column in ALLOW_LISTS["day_ahead"]]
+Splits = Mapping[date, str]
+Shares = Mapping[str, tuple[float, float]]
+"""For each split that is wanted, the share to read of its punctual flights and of its late ones."""
 
 
 @dataclass(frozen=True)
-class Day:
+class Count:
     rows: int
     late: int
 
 
-def labelled_days(lake: LakeWriter) -> dict[date, Day]:
-    with open_duckdb() as db:
-        create_view(db, FEATURES_DAY_AHEAD, lake.files(FEATURES_DAY_AHEAD))
-        counts = db.sql(
-            f"select flight_date, count(*), sum({LABEL}) from {FEATURES_DAY_AHEAD.name} "
-            f"where {LABEL} is not null group by all order by all"
-        ).fetchall()
-    return {day: Day(rows, late) for day, rows, late in counts}
+@dataclass(frozen=True)
+class Dataset:
+    facts: Facts
+    periods: Sequence[str]
+    """The months whose features are up to date."""
+    label: Label
+    files: Callable[[Table, Sequence[str]], Sequence[Path]]
+
+    def _labelled(self, periods: Sequence[str]) -> str:
+        return f"{self.facts.flights(periods)} where {HAS_SCHEDULE} and {self.label} is not null"
+
+    @cached_property
+    def days(self) -> dict[date, Count]:
+        found = self.facts.fetch(
+            f"select (flight_date - date '1970-01-01')::int, count(*), sum({self.label})::int "
+            f"from {self._labelled(self.periods)} group by all order by all"
+        )
+        lines = zip(*(column.tolist() for column in found.values()), strict=True)
+        return {as_date(day): Count(rows, late) for day, rows, late in lines}
+
+    def count(self, splits: Splits, split: str) -> Count:
+        days = [count for day, count in self.days.items() if splits[day] == split]
+        return Count(sum(day.rows for day in days), sum(day.late for day in days))
+
+    def ids(self, column: str, last_day: date) -> list[int]:
+        query = f"select distinct {column} from {self._labelled(self.periods)}"
+        found = self.facts.fetch(f"{query} and flight_date <= '{last_day}' order by all")
+        return [int(value) for value in found[column]]
+
+    def months(
+        self, model: str, inputs: Collection[str], splits: Splits, shares: Shares
+    ) -> Iterator[tuple[str, Columns]]:
+        """The inputs and key of the sampled rows; and `split` (its place in SPLITS), `label`,
+        both labels by name, `day`, `cutoff_day` and `known_day`. The same rows come every time."""
+        first = day_number(min(splits))
+        split_of = np.zeros(day_number(max(splits)) - first + 1, np.int8)
+        for day, split in splits.items():
+            split_of[day_number(day) - first] = SPLITS.index(split)
+        share_of = np.array([shares.get(split, (0, 0)) for split in SPLITS])
+        names = list(dict.fromkeys([*FEATURE_KEY, "cutoff_utc", *inputs]))
+        for period in sorted({period_of(day) for day in splits if splits[day] in shares}):
+            files = self.files(FEATURE_TABLES[model], [period])
+            table = pa.concat_tables(pq.ParquetFile(file).read(names) for file in files)
+            rows = self._outcomes(period, table)
+            rows["split"] = split_of[rows["day"] - first]
+            chance = np.random.default_rng(rows["day"].min()).random(len(rows["day"]))
+            kept = chance < share_of[rows["split"], rows["label"]]
+            rows = {name: values[kept] for name, values in rows.items()}
+            table = table.take(rows.pop("row"))
+            rows["cutoff_day"] = _minutes(table["cutoff_utc"]) // DAY
+            yield period, {name: table[name].to_numpy() for name in names} | rows
+
+    def _outcomes(self, period: str, table: pa.Table) -> Columns:
+        """Of the feature rows that have a label, with each one's `row` in the table."""
+        flown = self.facts.fetch(
+            f"""
+            select (flight_date - date '1970-01-01')::int as day, carrier_dot_id,
+                coalesce(flight_number, -1) as number, origin_airport_id, dest_airport_id,
+                {minute("sched_dep_utc")} as leaves, {self.label}::tinyint as label,
+                least({LABEL_KNOWN[self.label]}, {NEVER}) // {DAY} as known_day,
+                coalesce(dep_del15, -1)::tinyint as dep_del15,
+                coalesce(arr_del15, -1)::tinyint as arr_del15
+            from {self._labelled([period])}
+            """
+        )
+        keys = key(*list(flown.values())[: len(FEATURE_KEY)])
+        wanted = [
+            table[name].cast(pa.int32()).fill_null(-1).to_numpy() for name in FEATURE_KEY[:-1]
+        ]
+        found = Lookup(keys, np.arange(len(keys))).find(
+            key(*wanted, _minutes(table[FEATURE_KEY[-1]]))
+        )
+        rows = np.flatnonzero(found != NONE)
+        names = ("day", "label", "known_day", *LABEL_KNOWN)
+        return {"row": rows} | {name: flown[name][found[rows]] for name in names}
 
 
-def labelled_months(lake: LakeWriter, splits: Mapping[date, str]) -> Iterator[tuple[str, pa.Table]]:
-    """Each month that has labelled rows, with a `split` column added."""
-    days, names = pa.array(splits), pa.array(splits.values())
-    for period in periods_at(lake.manifest, "features"):
-        files = lake.files(FEATURES_DAY_AHEAD, [period])
-        if not files:
-            continue
-        rows = pa.concat_tables(pq.ParquetFile(file).read() for file in files)
-        rows = rows.filter(pc.field(LABEL).is_valid())
-        if rows.num_rows:
-            yield (
-                period,
-                rows.append_column("split", names.take(pc.index_in(rows["flight_date"], days))),
-            )
-
-
-def as_sample(rows: pa.Table) -> Sample:
-    """Nulls become NaN, which LightGBM takes as missing."""
-    columns = [rows[name].cast(pa.float32()).to_numpy() for name in INPUTS]
-    return Sample(np.column_stack(columns), rows[LABEL].cast(pa.float32()).to_numpy())
-
-
-def read_samples(
-    lake: LakeWriter, splits: Mapping[date, str], sizes: Mapping[str, int]
-) -> dict[str, Sample]:
-    """The named splits, each filled into an array of its known size so that no copy is held."""
-    samples = {
-        name: Sample(np.empty((size, len(INPUTS)), np.float32), np.empty(size, np.float32))
-        for name, size in sizes.items()
-    }
-    filled = dict.fromkeys(sizes, 0)
-    for _, rows in labelled_months(lake, splits):
-        for name, sample in samples.items():
-            part = as_sample(rows.filter(pc.field("split") == name))
-            place = slice(filled[name], filled[name] + len(part.labels))
-            sample.features[place], sample.labels[place] = part.features, part.labels
-            filled[name] = place.stop
-    return samples
+def _minutes(instants: pa.ChunkedArray) -> Array:
+    minutes: Array = instants.cast(pa.int64()).to_numpy() // 60_000_000
+    return minutes.astype(np.int32)

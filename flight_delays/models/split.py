@@ -4,18 +4,21 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from flight_contracts.contract import SPLIT
+from flight_contracts.contract import PUBLICATION_DAYS, SPLIT
 from flight_delays.periods import first_day, period_of
 
 SPLITS = ("train", "early_stopping", "calibration", "gap", "test")
 MIN_DAYS = 20
+MIN_PUBLISHED_DAYS = 50
 
 
 class TooLittleData(Exception):
     """Why no model can be trained. The lake is sound, so this is no failure."""
 
 
-def split_days(days: Sequence[date], test_from: str | None) -> dict[date, str]:
+def split_days(
+    days: Sequence[date], test_from: str | None, gap_days: int = SPLIT.gap_days
+) -> dict[date, str]:
     """Each day's split. The days must be sorted and distinct."""
     if len(days) < MIN_DAYS:
         raise TooLittleData(
@@ -34,9 +37,10 @@ def split_days(days: Sequence[date], test_from: str | None) -> dict[date, str]:
             f"the test period starts in {test_from}, after the last flight ({days[-1]}). "
             "Choose an earlier --test-from."
         )
-    gap = bisect_left(days, days[test] - timedelta(SPLIT.gap_days))
-    calibration = gap - round(gap * SPLIT.calibration_share)
-    early_stopping = calibration - round(gap * SPLIT.early_stopping_share)
+    gap = bisect_left(days, days[test] - timedelta(gap_days))
+    calibration = gap - min(round(gap * SPLIT.calibration_share), SPLIT.max_calibration_days)
+    stopping_days = min(round(gap * SPLIT.early_stopping_share), SPLIT.max_early_stopping_days)
+    early_stopping = calibration - stopping_days
     if not 0 < early_stopping < calibration < gap:
         raise TooLittleData(
             f"only {gap} days of flights come before the test period, which starts on "
@@ -44,3 +48,14 @@ def split_days(days: Sequence[date], test_from: str | None) -> dict[date, str]:
         )
     starts = (early_stopping, calibration, gap, test)
     return {day: SPLITS[sum(n >= start for start in starts)] for n, day in enumerate(days)}
+
+
+def model_splits(days: Sequence[date], test_from: str | None, model: str) -> dict[date, str]:
+    """planning's gap goes back to its own cutoff: BTS had not published the days since. A lake
+    with too few days before that keeps the short gap."""
+    splits = split_days(days, test_from)
+    test = next(day for day, split in splits.items() if split == "test")
+    published = first_day(period_of(test - timedelta(PUBLICATION_DAYS)))
+    if model == "planning" and bisect_left(days, published) >= MIN_PUBLISHED_DAYS:
+        return split_days(days, test_from, (test - published).days)
+    return splits

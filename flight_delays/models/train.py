@@ -1,110 +1,92 @@
-"""Trains the model on the published features, and stages its predictions and scores."""
+"""Grows one model's trees on the training days."""
 
-import logging
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from flight_contracts.contract import LABEL
-from flight_contracts.tables import FEATURES_DAY_AHEAD, MODEL_SCORES, PREDICTIONS
-from flight_delays.lake.manifest import periods_at
-from flight_delays.lake.staging import Staged
-from flight_delays.lake.writer import LakeWriter
-from flight_delays.models.booster import Model, fit
-from flight_delays.models.dataset import (
-    INPUTS,
-    Day,
-    as_sample,
-    labelled_days,
-    labelled_months,
-    read_samples,
-)
-from flight_delays.models.scores import score
-from flight_delays.models.split import SPLITS, TooLittleData, split_days
+from flight_contracts.features import OPTIONAL, Feature
+from flight_delays.models.booster import Categories, Sample, Trees, as_matrix, fit
+from flight_delays.models.dataset import Dataset, Splits
+from flight_delays.models.drift import Profile, profile
+from flight_delays.models.recipe import HIDDEN_SHARE, MAX_CLASS_ROWS, MAX_SPLIT_ROWS, RECIPES
+from flight_delays.models.split import SPLITS, TooLittleData
 
-log = logging.getLogger(__name__)
-
-MODEL, BASELINE = "day_ahead", "route_rate"
-_FITTED = ("train", "early_stopping", "calibration")
 _MIN_ROWS = {"train": 1000, "early_stopping": 100, "calibration": 100, "test": 100}
+# Punctual flights beyond this many, and beyond about as many as the late ones, teach little.
+_PLENTY = 50_000
 
 
-def train_model(lake: LakeWriter, test_from: str | None, version: str) -> list[Staged]:
-    days = labelled_days(lake)
-    splits = split_days(list(days), test_from)
-    spans = {name: [day for day in days if splits[day] == name] for name in SPLITS}
-    totals = {name: _total(name, [days[day] for day in spans[name]]) for name in _MIN_ROWS}
+@dataclass(frozen=True)
+class Grown:
+    trees: Trees
+    rows: int
+    profile: Profile
+    """Of the inputs, on the training days."""
 
-    trained = f"{totals['train'].rows:,} flights up to {spans['train'][-1]}"
-    log.info("Training on %s. The test period starts on %s.", trained, spans["test"][0])
-    sizes = {name: totals[name].rows for name in _FITTED}
-    samples = read_samples(lake, splits, sizes)
-    if len({day.month for day in spans["train"]}) < 12:
+
+def require_enough(data: Dataset, splits: Splits) -> None:
+    for split, least in _MIN_ROWS.items():
+        total = data.count(splits, split)
+        if total.rows < least or total.late in (0, total.rows):
+            raise TooLittleData(
+                f"the {split.replace('_', ' ')} period has {total.rows:,} flights, {total.late:,} "
+                f"of them late, and needs {least:,} with both late and punctual ones. "
+                "Load more months."
+            )
+
+
+def thinned(data: Dataset, splits: Splits, split: str) -> tuple[float, float]:
+    """The share of a split that is scored: all of the test period, and enough of the others."""
+    share = 1 if split == "test" else MAX_SPLIT_ROWS / max(data.count(splits, split).rows, 1)
+    return share, share
+
+
+def grow(data: Dataset, model: str, inputs: Sequence[Feature], splits: Splits) -> Grown:
+    """`model` names the features' table and the recipe. The inputs may be some of its own."""
+    days = [day for day, split in splits.items() if split == "train"]
+    names = [feature.name for feature in inputs]
+    categories = {f.name: data.ids(f.name, days[-1]) for f in inputs if f.trend == "category"}
+    total = data.count(splits, "train")
+    most = min(MAX_CLASS_ROWS, max(total.late * 1.25, _PLENTY))
+    punctual, late = (min(1, most / rows) for rows in (total.rows - total.late, total.late))
+    shares = {"train": (punctual, late), "early_stopping": thinned(data, splits, "early_stopping")}
+    train, stopping = _samples(data, model, names, categories, splits, shares)
+
+    # Each class stands for all its flights, so the profile is of the days and not of the sample.
+    seen = profile(train.features, np.where(train.labels, 1 / late, 1 / punctual), inputs)
+    chance = np.random.default_rng(0)
+    for optional in OPTIONAL:
+        columns = np.flatnonzero([feature in optional for feature in inputs])
+        rows = np.flatnonzero(chance.random(len(train.labels)) < HIDDEN_SHARE)
+        train.features[np.ix_(rows, columns)] = np.nan
+    if len({day.month for day in days}) < 12 and "month_of_year" in names:
         # With part of a year, trees would take every unseen month for the last one seen.
-        samples["train"].features[:, INPUTS.index("month_of_year")] = 0
-    model = fit(INPUTS, *samples.values())
-
-    usual_rate = totals["train"].late / totals["train"].rows
-    parts, tested = _predict(lake, model, splits, usual_rate, version)
-    test = {"model_version": version, "test_from": spans["test"][0], "test_to": spans["test"][-1]}
-    scores = [{"model": name, **test, **_score(tested, name)} for name in (MODEL, BASELINE)]
-    model.save(
-        lake.home.model(MODEL, version),
-        {
-            "label": LABEL,
-            "features_delta_version": lake.manifest["tables"][FEATURES_DAY_AHEAD.name]["version"],
-            "splits": {name: [span[0], span[-1]] for name, span in spans.items() if span},
-            "scores": scores,
-        },
-    )
-    return [*parts, Staged(lake.staging, MODEL_SCORES).write_rows(scores)]
+        train.features[:, names.index("month_of_year")] = 0
+    booster = fit(inputs, RECIPES[model], train, stopping)
+    # From its text, so that it lets go of the training rows and is exactly what will be saved.
+    trees = Trees.from_text(booster.model_to_string(), categories, log(punctual / late))
+    return Grown(trees, len(train.labels), seen)
 
 
-def _total(split: str, days: list[Day]) -> Day:
-    total = Day(sum(day.rows for day in days), sum(day.late for day in days))
-    if total.rows < _MIN_ROWS[split] or total.late in (0, total.rows):
-        raise TooLittleData(
-            f"the {split.replace('_', ' ')} period has {total.rows:,} flights, {total.late:,} of "
-            f"them late, and needs {_MIN_ROWS[split]:,} with both late and punctual ones. "
-            "Load more months."
+def _samples(
+    data: Dataset,
+    model: str,
+    names: Sequence[str],
+    categories: Categories,
+    splits: Splits,
+    shares: dict[str, tuple[float, float]],
+) -> list[Sample]:
+    parts: dict[str, list[Sample]] = {split: [] for split in shares}
+    for _, rows in data.months(model, names, splits, shares):
+        matrix = as_matrix(rows, names, categories)
+        for split, found in parts.items():
+            its = rows["split"] == SPLITS.index(split)
+            found.append(Sample(matrix[its], rows["label"][its]))
+    return [
+        Sample(
+            np.concatenate([p.features for p in found]), np.concatenate([p.labels for p in found])
         )
-    return total
-
-
-def _predict(
-    lake: LakeWriter, model: Model, splits: Mapping[date, str], usual_rate: float, version: str
-) -> tuple[list[Staged], pa.Table]:
-    """Every month's predictions, and the test period's rows. The baseline scores only those."""
-
-    def predictions(rows: pa.Table, name: str, probability: object) -> pa.Table:
-        for column, value in (("model", name), ("model_version", version)):
-            rows = rows.append_column(column, pa.repeat(value, rows.num_rows))
-        return rows.append_column("probability", pa.array(probability, pa.float64()))
-
-    parts = {
-        period: Staged(lake.staging, PREDICTIONS, period).write_rows([])
-        for period in periods_at(lake.manifest, "features")
-    }
-    tested = []
-    for period, rows in labelled_months(lake, splits):
-        test = rows.filter(pc.field("split") == "test")
-        route_rate = np.nan_to_num(test["route_late_rate_all"].to_numpy(), nan=usual_rate)
-        both = pa.concat_tables(
-            [
-                predictions(rows, MODEL, model.predict(as_sample(rows).features)),
-                predictions(test, BASELINE, route_rate),
-            ]
-        )
-        parts[period].write_table(both)
-        tested.append(
-            both.filter(pc.field("split") == "test").select(["model", LABEL, "probability"])
-        )
-    return list(parts.values()), pa.concat_tables(tested)
-
-
-def _score(tested: pa.Table, model: str) -> dict[str, float]:
-    rows = tested.filter(pc.field("model") == model)
-    return score(rows[LABEL].to_numpy(), rows["probability"].to_numpy())
+        for found in parts.values()
+    ]

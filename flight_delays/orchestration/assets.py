@@ -23,7 +23,7 @@ from flight_delays.orchestration.specs import (
 )
 from flight_delays.periods import parse_period
 from flight_delays.pipeline.inputs import Reload
-from flight_delays.pipeline.model import refresh_model
+from flight_delays.pipeline.model import refresh_models
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.run import run_months
 
@@ -75,10 +75,11 @@ def _bring_up_to_date(
                 if failure := outcome.failure:
                     failures.append(f"{outcome.period} in {failure['step']}: {failure['message']}")
         if selected & set(MODEL_ASSETS):
-            if reason := refresh_model(lake, settings, config.force)["not_trained"]:
+            record = refresh_models(lake, settings, context.run.run_id, config.force)
+            if reason := record["not_trained"]:
                 context.log.warning(f"No model was trained: {reason}")
             else:
-                yield from events.model_events(lake)
+                yield from events.model_events(context.instance, lake)
         if FRESHNESS in context.selected_asset_check_keys:
             yield events.freshness_event(context.instance, lake, settings)
         vacuum_daily(lake, settings.retention_days)

@@ -1,6 +1,7 @@
 """Tells Dagster what happened to a month or to the model, from what the lake recorded."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -12,20 +13,23 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
     AssetCheckEvaluationTargetMaterializationData as Target,
 )
 
-from flight_contracts.tables import BRONZE_FLIGHTS, TABLES
+from flight_contracts.tables import BRONZE_FLIGHTS, MODEL_TABLES, TABLES
 from flight_contracts.weather import BRONZE_WEATHER
 from flight_delays.checks.freshness import freshness
 from flight_delays.checks.store import Result, read_results
-from flight_delays.lake.manifest import row_count
+from flight_delays.lake.manifest import MODELS_STAGE, row_count
 from flight_delays.lake.writer import LakeWriter
+from flight_delays.models.registry import served_version
 from flight_delays.models.scorecard import read_scores
 from flight_delays.orchestration.specs import (
     ARCHIVE,
     FRESHNESS,
-    MODEL_ASSETS,
+    MODEL_ASSET,
+    MODEL_CHECKS_ON,
     STEP_ASSETS,
     WEATHER_REPORTS,
 )
+from flight_delays.periods import between, period_of
 from flight_delays.pipeline.request import Outcome
 from flight_delays.settings import Settings
 
@@ -75,20 +79,41 @@ def month_events(
             yield from (_evaluation(r, period, target) for r in results if r["step"] == step)
 
 
-def model_events(lake: LakeWriter) -> Iterator[dg.AssetMaterialization]:
-    model, baseline = read_scores(lake.home, lake.manifest)
-    name, *tables = MODEL_ASSETS
-    yield dg.AssetMaterialization(
-        name,
-        metadata={
-            "dagster/uri": str(lake.home.model(model["model"], model["model_version"])),
-            "dagster/row_count": model["rows"],
-            **{key: model[key] for key in ("model_version", "auc", "pr_auc", "brier", "ece")},
-            "baseline_auc": baseline["auc"],
-        },
-    )
-    for table in tables:
-        yield dg.AssetMaterialization(table, metadata=_metadata(lake, table))
+def model_events(
+    instance: dg.DagsterInstance, lake: LakeWriter
+) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
+    *models, baseline = read_scores(lake.home, lake.manifest)
+    for model in models:
+        name, version = model["model"], model["model_version"]
+        yield dg.AssetMaterialization(
+            MODEL_ASSET[name],
+            metadata={
+                "dagster/uri": str(lake.home.model(name, version)),
+                "dagster/row_count": model["rows"],
+                **{key: model[key] for key in ("model_version", "auc", "pr_auc", "brier", "ece")},
+                "baseline_auc": baseline["auc"],
+                "served": served_version(lake.manifest, name) == version,
+            },
+        )
+    for table in MODEL_TABLES:
+        yield dg.AssetMaterialization(table.name, metadata=_metadata(lake, table.name))
+
+    months = defaultdict(list)
+    for period in between(period_of(baseline["test_from"]), period_of(baseline["test_to"])):
+        for result in read_results(lake, period):
+            if result["step"] == MODELS_STAGE:
+                months[result["check_name"]].append((period, result))
+    for check, results in months.items():
+        warned = {p: json.loads(r["sample_rows"]) for p, r in results if r["status"] == "warned"}
+        yield dg.AssetCheckEvaluation(
+            asset_key=dg.AssetKey(MODEL_CHECKS_ON),
+            check_name=check,
+            passed=not warned,
+            severity=dg.AssetCheckSeverity.WARN,
+            description=" ".join(f"{period}: {result['message']}" for period, result in results),
+            metadata={"warned": dg.MetadataValue.json(warned)},
+            target_materialization_data=_latest_materialization(instance, MODEL_CHECKS_ON),
+        )
 
 
 def freshness_event(

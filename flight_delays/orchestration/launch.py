@@ -32,6 +32,7 @@ def launch(home: Home, request: Request, model: bool) -> None:
         table=settings.table,
         engine=settings.engine,
         test_from=settings.test_from,
+        label=settings.label,
     )
     folder, lock = prepare_instance(home), uuid4().hex
     with alive(home, lock), dg.DagsterInstance.from_config(str(folder)) as instance:

@@ -27,12 +27,13 @@ class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
     table: str | None = None
     engine: str | None = None
     test_from: str | None = None
+    label: str | None = None
 
     def place(self) -> Home:
         return Home.find(self.home)
 
     def settings(self) -> Settings:
-        names = ("source", "weather", "table", "engine", "test_from")
+        names = ("source", "weather", "table", "engine", "test_from", "label")
         options = {name: getattr(self, name) for name in names}
         return load_settings(self.place(), **options)
 

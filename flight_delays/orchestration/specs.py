@@ -8,17 +8,19 @@ import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, build_dbt_asset_specs
 
 from flight_contracts import tables, weather
-from flight_contracts.contract import ALLOW_LISTS, FIRST_PERIOD, SOURCE_COLUMNS
+from flight_contracts.contract import ALLOW_LISTS, FIRST_PERIOD, MODELS, SOURCE_COLUMNS
 from flight_contracts.types import Column, Table
 from flight_delays.checks.catalog import CHECKS, Rule
-from flight_delays.lake.manifest import WEATHER, Stage
+from flight_delays.lake.manifest import MODELS_STAGE, WEATHER, Stage
 from flight_delays.orchestration.dbt import parsed_project
 
 MONTHS = dg.MonthlyPartitionsDefinition(start_date=FIRST_PERIOD, fmt="%Y-%m")
 
 ARCHIVE = "flight_archive"
 WEATHER_REPORTS = "weather_reports"
-MODEL_ASSETS = ("model_day_ahead", tables.PREDICTIONS.name, tables.MODEL_SCORES.name)
+MODEL_ASSET = {name: f"model_{name}" for name in MODELS}
+MODEL_ASSETS = (*MODEL_ASSET.values(), *(table.name for table in tables.MODEL_TABLES))
+MODEL_CHECKS_ON = tables.MODEL_SCORES.name
 
 FRESHNESS = dg.AssetCheckKey(dg.AssetKey(tables.FACT_FLIGHT.name), "newest_month_on_time")
 
@@ -33,7 +35,9 @@ STEP_ASSETS: dict[Stage, tuple[str, ...]] = {
         )
     ),
     WEATHER: (*(table.name for table in reversed(weather.WEATHER_TABLES)), WEATHER_REPORTS),
-    "features": (tables.FEATURES_DAY_AHEAD.name,),
+    "features": tuple(
+        tables.FEATURE_TABLES[name].name for name in ("day_ahead", "planning", "two_hour")
+    ),
 }
 
 
@@ -66,7 +70,9 @@ class _Translator(DagsterDbtTranslator):
 def _dbt_specs() -> list[dg.AssetSpec]:
     manifest = parsed_project() / "manifest.json"
     return [
-        spec.merge_attributes(metadata=_column_schema(tables.TABLES[spec.key.path[-1]].columns))
+        spec.merge_attributes(
+            metadata=_column_schema(tables.TABLES[spec.key.path[-1]].columns)
+        ).replace_attributes(deps=[d for d in spec.deps if d.asset_key.path[-1] in tables.TABLES])
         for spec in build_dbt_asset_specs(manifest=manifest, dagster_dbt_translator=_Translator())
     ]
 
@@ -100,9 +106,7 @@ def _monthly_specs() -> list[dg.AssetSpec]:
         ),
     )
     bronze, silver = tables.BRONZE_FLIGHTS, tables.SILVER_FLIGHTS
-    feature_inputs = [
-        t.name for t in (tables.FACT_FLIGHT, tables.MART_ROUTE_MONTH, tables.DIM_DATE)
-    ]
+    facts = [t.name for t in (tables.FACT_FLIGHT, tables.MART_ROUTE_MONTH, weather.FACT_WEATHER)]
     specs = [
         archive,
         _table_spec(bronze, "bronze", {"pyspark"}, [ARCHIVE]),
@@ -111,26 +115,33 @@ def _monthly_specs() -> list[dg.AssetSpec]:
         _table_spec(tables.DIMENSION_MEMBERS, "gold", {"duckdb"}, [silver.name]),
         *_weather_specs(),
         *_dbt_specs(),
-        _table_spec(tables.FEATURES_DAY_AHEAD, "features", {"duckdb"}, feature_inputs),
+        *(
+            _table_spec(table, "features", {"numpy"}, facts[:1] if name == "planning" else facts)
+            for name, table in tables.FEATURE_TABLES.items()
+        ),
     ]
     return [spec.replace_attributes(partitions_def=MONTHS) for spec in specs]
 
 
 def _model_specs() -> list[dg.AssetSpec]:
-    """The model spans every month, so these have no partitions."""
-    model = dg.AssetSpec(
-        MODEL_ASSETS[0],
-        description="LightGBM with isotonic calibration: will the flight leave 15 minutes late or "
-        "more, as seen a day ahead? The columns are its inputs.",
-        group_name="model",
-        kinds={"lightgbm"},
-        deps=[tables.FEATURES_DAY_AHEAD.name],
-        metadata=_column_schema(ALLOW_LISTS["day_ahead"]),
-    )
+    """A model spans every month, so these have no partitions."""
+    models = [
+        dg.AssetSpec(
+            asset,
+            description="LightGBM with rolling calibration: will the flight be 15 minutes late or "
+            "more? The columns are its inputs.",
+            group_name="model",
+            kinds={"lightgbm"},
+            deps=[tables.FEATURE_TABLES[name].name],
+            metadata=_column_schema(ALLOW_LISTS[name]),
+        )
+        for name, asset in MODEL_ASSET.items()
+    ]
+    predictions, *others = tables.MODEL_TABLES
     return [
-        model,
-        _table_spec(tables.PREDICTIONS, "model", {"lightgbm"}, [MODEL_ASSETS[0]]),
-        _table_spec(tables.MODEL_SCORES, "model", {"scikitlearn"}, [tables.PREDICTIONS.name]),
+        *models,
+        _table_spec(predictions, "model", {"lightgbm"}, MODEL_ASSET.values()),
+        *(_table_spec(table, "model", {"scikitlearn"}, [predictions.name]) for table in others),
     ]
 
 
@@ -151,9 +162,17 @@ def check_specs() -> list[dg.AssetCheckSpec]:
                 partitions_def=MONTHS,
             )
             for check in CHECKS.values()
+            if check.step != MODELS_STAGE
         ]
+    # The models have no partitions, so each of these has one result for all the test months.
+    of_models = [
+        dg.AssetCheckSpec(check.name, asset=MODEL_CHECKS_ON, description=check.description)
+        for check in CHECKS.values()
+        if check.step == MODELS_STAGE
+    ]
     description = "The month after the newest in gold is not overdue (`max_lag_days`)."
     return [
         *monthly,
+        *of_models,
         dg.AssetCheckSpec(FRESHNESS.name, asset=FRESHNESS.asset_key, description=description),
     ]

@@ -7,21 +7,23 @@ stale when that digest would now come out differently.
 from collections.abc import Collection
 from itertools import dropwhile
 
-from flight_contracts.contract import SPLIT
-from flight_contracts.tables import MODEL_SCORES
+from flight_contracts.contract import SPLIT, Label
+from flight_contracts.tables import FEATURE_TABLES, MODEL_SCORES
 from flight_delays.digest import digest
-from flight_delays.features.query import feature_query
 from flight_delays.gold.project import flight_models_version
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, Manifest, MonthRecord, Step, periods_at
 from flight_delays.landing.sources import Source
 from flight_delays.models import recipe
+from flight_delays.periods import shift
 from flight_delays.pipeline.inputs import bronze_inputs, checksums
 from flight_delays.pipeline.request import Request
+from flight_delays.pipeline.weather_plan import weather_version
 from flight_delays.reference.lookup import reference_version
+from flight_delays.settings import MODEL_THRESHOLDS, Settings
 
 # Raise a step's number when its Python code starts to give other rows. Lakes then rebuild it.
-_REVISIONS = {"bronze": 1, "silver": 1, "gold": 1, "features": 1, "model": 1}
+_REVISIONS = {"bronze": 1, "silver": 1, "gold": 1, "features": 2, "model": 2}
 
 TABLE_STEPS: tuple[Step, ...] = ("bronze", "silver", "gold")
 """The steps that are published together for a month, or not at all."""
@@ -39,7 +41,7 @@ def step_version(step: Step, month: MonthRecord, request: Request) -> str:
     """The version that bronze, silver or gold would have if it were built now."""
     if step == "bronze":
         return digest(checksums(bronze_inputs(month, request.reload)), _REVISIONS[step])
-    checks = request.settings.checks.model_dump()
+    checks = request.settings.checks.model_dump(exclude=MODEL_THRESHOLDS)
     parts = (reference_version(), checks) if step == "silver" else flight_models_version()
     return digest(month["versions"].get(upstream(step)), _REVISIONS[step], parts)
 
@@ -71,12 +73,14 @@ def steps_to_build(month: MonthRecord, request: Request) -> list[Step]:
 
 
 def feature_versions(manifest: Manifest) -> dict[str, str]:
-    """A month's features depend on its own gold and on that of every month before it."""
+    """A month's features depend on its gold and that of every month before it, and on its own
+    weather and the last month's."""
     versions = {}
-    history = digest(_REVISIONS["features"], feature_query("day_ahead"))
+    history = digest(_REVISIONS["features"], [table.names for table in FEATURE_TABLES.values()])
     for period in periods_at(manifest, "gold"):
         history = digest(history, period, manifest["months"][period]["versions"]["gold"])
-        versions[period] = history
+        weather = [weather_version(manifest, month) for month in (shift(period, -1), period)]
+        versions[period] = digest(history, weather)
     return versions
 
 
@@ -89,27 +93,42 @@ def stale_features(manifest: Manifest) -> list[str]:
     ]
 
 
-def model_version(manifest: Manifest, test_from: str | None) -> str:
-    months = manifest["months"]
-    features = [
-        months[period]["versions"]["features"] for period in periods_at(manifest, "features")
+def fresh_features(manifest: Manifest) -> list[str]:
+    """The months that models learn from."""
+    months, versions = manifest["months"], feature_versions(manifest)
+    return [
+        p for p, version in versions.items() if months[p]["versions"].get("features") == version
     ]
-    training = (recipe.PARAMETERS, recipe.MAX_ROUNDS, recipe.PATIENCE_ROUNDS, SPLIT)
-    return digest(_REVISIONS["model"], features, test_from, training)
 
 
-def model_is_stale(manifest: Manifest, test_from: str | None) -> bool:
+def model_version(manifest: Manifest, test_from: str | None, label: Label) -> str:
+    features = [manifest["months"][p]["versions"]["features"] for p in fresh_features(manifest)]
+    return digest(_REVISIONS["model"], features, test_from, label, recipe.SETTINGS, SPLIT)
+
+
+def report_version(manifest: Manifest, settings: Settings) -> str:
+    """Changes when another version is served, or the models' checks have other thresholds."""
+    lines = manifest["lineages"].get(settings.label, {})
+    served = [(name, line["served"][-1]) for name, line in sorted(lines.items()) if line["served"]]
+    return digest(served, settings.checks.model_dump(include=MODEL_THRESHOLDS))
+
+
+def model_is_stale(manifest: Manifest, settings: Settings) -> bool:
     model = manifest.get("model")
-    return model is None or model["version"] != model_version(manifest, test_from)
+    return (
+        model is None
+        or model["version"] != model_version(manifest, settings.test_from, settings.label)
+        or model["reported"] != report_version(manifest, settings)
+    )
 
 
 def model_state(manifest: Manifest) -> str:
-    """ok, stale (the months have changed since it was trained) or missing."""
+    """ok, stale (the months have changed since they were trained) or missing."""
     model = manifest.get("model")
     if model is None or MODEL_SCORES.name not in manifest["tables"]:
         return "missing"
-    behind = stale_features(manifest) or model_is_stale(manifest, model["test_from"])
-    return "stale" if behind or model["not_trained"] else "ok"
+    behind = model["version"] != model_version(manifest, model["test_from"], model["label"])
+    return "stale" if behind or stale_features(manifest) or model["not_trained"] else "ok"
 
 
 def _failed_at(month: MonthRecord, steps: Collection[Step]) -> bool:

@@ -5,25 +5,21 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
-from time import perf_counter
 
 from flight_contracts.tables import (
     BRONZE_FLIGHTS,
-    FEATURES_DAY_AHEAD,
     SILVER_FLIGHTS,
     SILVER_REJECTS,
 )
 from flight_contracts.weather import BRONZE_WEATHER, SILVER_WEATHER, SILVER_WEATHER_REJECTS
 from flight_delays.engines.base import Engine
-from flight_delays.errors import UserError
-from flight_delays.features.build import build_features
 from flight_delays.gold.build import RunDbt, build_gold, weather_fault
 from flight_delays.lake.manifest import STEPS, Step, periods_at
 from flight_delays.lake.staging import Staged
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.periods import describe
-from flight_delays.pipeline import plan
 from flight_delays.pipeline.attempt import Attempt
+from flight_delays.pipeline.features import refresh_features
 from flight_delays.pipeline.fetching import open_fetcher
 from flight_delays.pipeline.month import begin, stage_month
 from flight_delays.pipeline.request import Outcome, Request
@@ -84,10 +80,10 @@ def run_months(
                 publish({}, weather)
                 yield from (month.outcome() for month in weather)
     if "features" in request.steps:
-        yield from _refresh_features(lake, request, stopped)
+        yield from (_outcome(m, ["features"]) for m in refresh_features(lake, request, stopped))
 
 
-def _batches(periods: Sequence[str], size: int = BATCH_MONTHS) -> Iterator[Sequence[str]]:
+def _batches(periods: Sequence[str], size: int) -> Iterator[Sequence[str]]:
     return (periods[n : n + size] for n in range(0, len(periods), size))
 
 
@@ -180,30 +176,3 @@ def _gold(
     for sky in weather:
         sky.take_gold(skies.parts, skies.findings.get(sky.period, []))
     return gold.parts
-
-
-def _refresh_features(lake: LakeWriter, request: Request, stopped: set[str]) -> Iterator[Outcome]:
-    """Also rebuilds months that were not asked for, if the history before them has changed."""
-    versions = plan.feature_versions(lake.manifest)
-    asked = set(request.periods) - stopped
-    stale = set(plan.stale_features(lake.manifest))
-    for periods in _batches(sorted(asked | stale)):
-        months = [Attempt(lake, period, request.settings.checks) for period in periods]
-        for month in months:
-            if request.force or month.period in stale or month.period not in versions:
-                with month.step("features"):
-                    _features(month, versions.get(month.period))
-                month.log_failure()
-        if parts := [part for month in months for part in month.conclude(request.run_id)]:
-            lake.publish(parts)
-        yield from (_outcome(month, ["features"]) for month in months)
-
-
-def _features(month: Attempt, version: str | None) -> None:
-    if version is None:
-        raise UserError(f"{month.period} has no gold yet. Materialise that first.")
-    started = perf_counter()
-    month.record["versions"]["features"] = version
-    month.judge("features", build_features(month.lake, month.stage(FEATURES_DAY_AHEAD)))
-    if not month.failure:
-        log.info("%s  features checked in %.1f s", month.period, perf_counter() - started)

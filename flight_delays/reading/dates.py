@@ -27,23 +27,31 @@ class DateCells(NamedTuple):
 
 def iso_date(text: str | None) -> date | None:
     found = re.fullmatch(r"([0-9]{4})-([0-9]{2})-([0-9]{2})", text or "")
-    return _date(*found.groups()) if found else None
+    return _up_to(_date(*found.groups())) if found else None
 
 
-def resolve_dates(rows: Collection[DateCells], name: str) -> dict[DateCells, date | None]:
+def resolve_dates(
+    rows: Collection[DateCells], name: str, latest: date | None = None
+) -> dict[DateCells, date | None]:
     """Takes the order that reads most dates, and agrees with the Year, Month and Day columns."""
-    readings = {order: {row: _read(row.text, order) for row in rows} for order in _ORDERS}
+    readings = {
+        order: {row: _up_to(_read(row.text, order), latest) for row in rows} for order in _ORDERS
+    }
     scores = {order: sum(starmap(_agrees, days.items())) for order, days in readings.items()}
     best = {
         order: days for order, days in readings.items() if scores[order] == max(scores.values())
     }
-    return {row: _settle(row, {o: days[row] for o, days in best.items()}, name) for row in rows}
+    return {
+        row: _settle(row, {o: days[row] for o, days in best.items()}, name, latest) for row in rows
+    }
 
 
-def _settle(row: DateCells, readings: Mapping[str, date | None], name: str) -> date | None:
+def _settle(
+    row: DateCells, readings: Mapping[str, date | None], name: str, latest: date | None
+) -> date | None:
     """The row's date under the orders that the file leaves open. None if it contradicts itself."""
     days = sorted(set(filter(None, readings.values())))
-    from_parts = _date(row.year, row.month, row.day)
+    from_parts = _up_to(_date(row.year, row.month, row.day), latest)
     if len(days) > 1:
         if customary := from_parts or readings.get(_customary_order(row.text)):
             return customary
@@ -63,7 +71,7 @@ def _customary_order(text: str) -> str:
 
 
 def stated_month(row: DateCells) -> date | None:
-    return _date(row.year, row.month, "1")
+    return _up_to(_date(row.year, row.month, "1"))
 
 
 def _agrees(row: DateCells, day: date | None) -> bool:
@@ -79,7 +87,7 @@ def _read(text: str, order: str) -> date | None:
     if re.fullmatch(r"[0-9]{8}", text):
         return _date(text[:4], text[4:6], text[6:])
     if re.fullmatch(r"[0-9]{5}(\.0+)?", text):
-        return _in_range(_SPREADSHEET_EPOCH + timedelta(int(text[:5])))
+        return _SPREADSHEET_EPOCH + timedelta(int(text[:5]))
     found = _PARTS.fullmatch(text)
     if not found:
         return None
@@ -111,12 +119,12 @@ def _date(year: str, month: str, day: str) -> date | None:
     if y < 100:
         y += 1900 if y >= int(FIRST_PERIOD[2:4]) else 2000
     try:
-        return _in_range(date(y, m, d))
+        return date(y, m, d)
     except ValueError:
         return None
 
 
-def _in_range(day: date) -> date | None:
-    """A flight before BTS's records or in the future is a typing error, not a month to load."""
-    latest = datetime.now(UTC).date() + timedelta(1)
-    return day if first_day(FIRST_PERIOD) <= day <= latest else None
+def _up_to(day: date | None, latest: date | None = None) -> date | None:
+    """A flight before BTS's records, or after tomorrow by default, is a typing error."""
+    latest = latest or datetime.now(UTC).date() + timedelta(1)
+    return day if day and first_day(FIRST_PERIOD) <= day <= latest else None

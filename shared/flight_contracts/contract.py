@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+from flight_contracts import features
 from flight_contracts.types import Column, Known, SplitRule, Type, Unit
 
 FIRST_PERIOD = "1987-10"
@@ -270,7 +271,9 @@ BUSINESS_KEY = (
 # Features and predictions name the scheduled departure by its instant.
 FEATURE_KEY = (*BUSINESS_KEY[:-1], "sched_dep_utc")
 
-LABEL = "dep_del15"
+Label = Literal["dep_del15", "arr_del15"]
+LABEL: Label = "dep_del15"
+"""The default, and the one that feature tables carry."""
 
 SCHEDULE_COLUMNS = tuple(c.name for c in FLIGHT_COLUMNS if c.known is Known.SCHEDULE)
 
@@ -283,36 +286,39 @@ BANNED_COLUMNS = frozenset(
     if name
 )
 
+_DAY_AHEAD = (
+    *features.IDENTITY,
+    *features.CALENDAR,
+    *features.HISTORY,
+    *features.SCHEDULE,
+    *features.ROTATION,
+    *features.WEATHER,
+)
 
-def _rates(grain: str) -> tuple[Column, ...]:
-    text = f"Share of the {grain}'s departures that were late"
-    return (
-        Column(f"{grain}_late_rate_all", "float", f"{text}, ever; null if none.", unit="share"),
-        Column(f"{grain}_late_rate_90d", "float", f"{text}, in 90 days.", unit="share"),
-    )
-
-
-# The only inputs that each model may see.
+# The only inputs that each model may see, from the earliest cutoff to the latest.
 ALLOW_LISTS = {
-    "day_ahead": (
-        *_rates("route"),
-        *_rates("origin"),
-        *_rates("carrier"),
-        Column("sched_dep_hour", "integer", "Local hour of the scheduled departure, 0 to 23."),
-        Column("weekday", "integer", "1 is Monday, 7 is Sunday."),
-        Column("month_of_year", "integer", "1 to 12."),
-        Column(
-            "days_from_holiday",
-            "integer",
-            "Days after (or, if negative, before) a federal holiday; null outside its window.",
-            unit="days",
-        ),
-        Column("origin_hour_departures", "integer", "Departures scheduled there in that hour."),
-        Column("dest_hour_arrivals", "integer", "Arrivals scheduled there in the arrival hour."),
-    )
+    "planning": (
+        *features.IDENTITY,
+        *features.CALENDAR,
+        *features.PUBLISHED,
+        *features.PUBLISHED_LATELY,
+    ),
+    "day_ahead": _DAY_AHEAD,
+    "two_hour": (*_DAY_AHEAD, *features.STATE, *features.INBOUND),
 }
+MODELS = tuple(ALLOW_LISTS)
 
-CUTOFF_HOURS = {"day_ahead": 24}
+CUTOFF_HOURS = {"day_ahead": 24, "two_hour": 2}
+# planning's cutoff is the start of the month that holds the moment this long before departure.
+PUBLICATION_DAYS = 60
+
+BASELINE = "route_rate"
+# The route's own record as each model knows it: what the model must beat, and the "usual rate".
+USUAL_RATE = {
+    "planning": "route_usual_late_rate",
+    "day_ahead": "route_late_rate_all",
+    "two_hour": "route_late_rate_all",
+}
 
 SPLIT = SplitRule(
     long_history_months=36,
@@ -320,6 +326,9 @@ SPLIT = SplitRule(
     short_history_test_share=1 / 5,
     early_stopping_share=0.1,
     calibration_share=0.15,
+    # The latest days are the best to learn from, so no more are held out than is needed.
+    max_early_stopping_days=14,
+    max_calibration_days=21,
     # The first test flights' cutoffs fall in these days, so their outcomes must not be fitted.
     gap_days=2,
 )

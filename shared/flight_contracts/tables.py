@@ -164,34 +164,55 @@ DBT_TABLES = (
     MART_ROUTE_MONTH,
 )
 
-FEATURES_DAY_AHEAD = Table(
-    "features_day_ahead",
-    "One row per leg with a published schedule: what was known 24 hours before it.",
-    (
-        PERIOD,
-        *_flight(*FEATURE_KEY),
-        Column("cutoff_utc", "timestamp", "No feature uses anything known from this instant on."),
-        *_flight(LABEL),
-        *ALLOW_LISTS["day_ahead"],
-    ),
-)
+_KNOWN = {
+    "planning": "what BTS had published before it",
+    "day_ahead": "what was known 24 hours before it",
+    "two_hour": "what was known 2 hours before it",
+}
+
+FEATURE_TABLES = {
+    model: Table(
+        f"features_{model}",
+        f"One row per leg with a published schedule: {_KNOWN[model]}.",
+        (
+            PERIOD,
+            *_flight(*FEATURE_KEY),
+            Column("cutoff_utc", "timestamp", "No feature uses anything known from this instant."),
+            *_flight(LABEL),
+            *(feature for feature in inputs if feature.name not in FEATURE_KEY),
+        ),
+    )
+    for model, inputs in ALLOW_LISTS.items()
+}
 
 _MODEL = (
-    Column("model", "string", "day_ahead, or route_rate for the baseline."),
+    Column("model", "string", "planning, day_ahead, two_hour, or route_rate for the baseline."),
     Column("model_version", "string", "Digest of the data and settings that it was trained on."),
 )
 
 PREDICTIONS = Table(
     "predictions",
-    "One row per labelled leg and model. Only the test split says how good a model is.",
+    "One row per labelled leg and model; a sample of a very large split before the test period. "
+    "Only the test split says how good a model is.",
     (
         PERIOD,
         *_flight(*FEATURE_KEY),
         *_MODEL,
         Column("split", "string", "train, early_stopping, calibration, gap or test."),
-        Column("probability", "double", "Chance of leaving 15 minutes late or more."),
-        *_flight(LABEL),
+        Column("probability", "double", "Chance that the model's label is 1."),
+        *_flight(LABEL, "arr_del15"),
     ),
+)
+
+_SCORES = (
+    Column("rows", "long", "Flights scored."),
+    Column("auc", "double", "Area under the ROC curve."),
+    Column("pr_auc", "double", "Average precision."),
+    Column("brier", "double", "Mean squared error of the probability."),
+    Column("ece", "double", "Expected calibration error, in ten bins of equal width."),
+    Column("recall_at_80", "double", "Share of late flights found at 80% precision.", unit="share"),
+    Column("late_rate", "double", "Share of those flights that were late.", unit="share"),
+    Column("mean_probability", "double", "The share that the model expected.", unit="share"),
 )
 
 MODEL_SCORES = Table(
@@ -201,13 +222,36 @@ MODEL_SCORES = Table(
         *_MODEL,
         Column("test_from", "date", "First day of the test period."),
         Column("test_to", "date", "Last day of the test period."),
-        Column("rows", "long", "Flights scored."),
-        Column("auc", "double", "Area under the ROC curve."),
-        Column("pr_auc", "double", "Average precision."),
-        Column("brier", "double", "Mean squared error of the probability."),
-        Column("ece", "double", "Expected calibration error, in ten bins of equal width."),
+        *_SCORES,
+        Column("label", "string", "dep_del15 or arr_del15."),
     ),
 )
+
+MODEL_SLICES = Table(
+    "model_slices",
+    "One row per model and part of the test period's flights: its scores there.",
+    (
+        *_MODEL,
+        Column("dimension", "string", "month, carrier, airport_size or route_frequency."),
+        Column("slice", "string", "The month, the carrier's code, or the class."),
+        *_SCORES,
+    ),
+)
+
+MODEL_OUTCOMES = Table(
+    "model_outcomes",
+    "One row per model, day and band of raw scores: what rolling calibration is fitted to.",
+    (
+        *_MODEL,
+        Column("known_date", "date", "The UTC day on which the outcomes became known."),
+        Column("band", "integer", "The band, from the lowest scores up."),
+        Column("flights", "long", "Flights in it."),
+        Column("late_flights", "long", "Those that were late."),
+        Column("score_sum", "double", "Sum of their raw scores, as log-odds."),
+    ),
+)
+
+MODEL_TABLES = (PREDICTIONS, MODEL_SCORES, MODEL_SLICES, MODEL_OUTCOMES)
 
 CHECK_RESULTS = Table(
     "check_results",
@@ -235,9 +279,8 @@ TABLES = {
         DIMENSION_MEMBERS,
         *DBT_TABLES,
         *WEATHER_TABLES,
-        FEATURES_DAY_AHEAD,
-        PREDICTIONS,
-        MODEL_SCORES,
+        *FEATURE_TABLES.values(),
+        *MODEL_TABLES,
         CHECK_RESULTS,
     )
 }

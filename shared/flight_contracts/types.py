@@ -57,4 +57,6 @@ class SplitRule:
     short_history_test_share: float
     early_stopping_share: float
     calibration_share: float
+    max_early_stopping_days: int
+    max_calibration_days: int
     gap_days: int

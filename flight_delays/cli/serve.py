@@ -1,0 +1,34 @@
+"""`serve`: the HTTP API."""
+
+import socket
+from ipaddress import ip_address
+from pathlib import Path
+
+import uvicorn
+
+from flight_delays.errors import UserError
+from flight_delays.home import Home
+from flight_delays.server.app import build_app
+from flight_delays.server.models import CurrentModels
+
+
+def serve(home: Home, host: str, port: int, operations: Path | None, weather: Path | None) -> None:
+    models = CurrentModels(home, operations, weather)
+    with models.hold():
+        pass
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address, port = listener.getsockname()[:2]
+    name = f"[{host}]" if ":" in host else host
+    hosts = [name, "localhost", "127.0.0.1"] if ip_address(address).is_loopback else ["*"]
+    print(
+        f"Serving at http://{name}:{port}, described in /openapi.json (Ctrl-C stops it).",
+        flush=True,
+    )
+    uvicorn.Server(uvicorn.Config(build_app(models, hosts), log_level="warning")).run([listener])

@@ -1,0 +1,73 @@
+"""What features are made from: gold's tables, as queries over chosen months."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import duckdb
+import numpy as np
+
+from flight_contracts.tables import FACT_FLIGHT
+from flight_contracts.types import Table
+from flight_delays.features.ledger import NEVER, Columns
+from flight_delays.home import Home
+from flight_delays.lake.manifest import Manifest, periods_at
+from flight_delays.lake.reader import published_files, table_query
+
+# A recovered schedule exists only for flights that flew, so using it would leak that they did.
+HAS_SCHEDULE = "not schedule_unknown and sched_dep_utc is not null"
+
+
+def minute(instant: str) -> str:
+    return f"(epoch_us({instant}) // 60000000)::int"
+
+
+def clock_minutes(hhmm: str) -> str:
+    return f"({hhmm} // 100 * 60 + {hhmm} % 100)"
+
+
+def _known(instant: str, *not_before: str) -> str:
+    return f"if({instant} is null, {NEVER}, greatest({minute(instant)}, {', '.join(not_before)}))"
+
+
+# When each outcome counts as known. A flight recorded as leaving hours early is a mistyped late
+# one, so none counts before its scheduled time. BTS does not say when a flight was cancelled, so
+# a cancelled one is simply a flight that has not left.
+DEPARTED = _known("dep_utc", minute("sched_dep_utc"))
+TOOK_OFF = _known("wheels_off_utc", DEPARTED)
+ARRIVED = _known(
+    "if(arr_delay is not null, arr_utc, null)", DEPARTED, f"{minute('sched_arr_utc')} + arr_delay"
+)
+LABEL_KNOWN = {"dep_del15": DEPARTED, "arr_del15": ARRIVED}
+
+
+@dataclass(frozen=True)
+class Facts:
+    db: duckdb.DuckDBPyConnection
+    periods: Sequence[str]
+    """The months that have flights, in order."""
+    query: Callable[[Table, Sequence[str]], str]
+    """SQL for a table's rows of some months."""
+
+    def flights(self, periods: Sequence[str]) -> str:
+        return f"({self.query(FACT_FLIGHT, periods)})"
+
+    def between(self, first: str, last: str) -> list[str]:
+        return [period for period in self.periods if first <= period <= last]
+
+    def fetch(self, query: str) -> Columns:
+        """A null becomes NaN, so the query must leave none in a column that is to stay whole."""
+        with self.db.cursor() as cursor:
+            columns = cursor.sql(query).fetchnumpy()
+        return {
+            name: np.ma.filled(values.astype(float), np.nan)
+            if np.ma.is_masked(values)
+            else np.asarray(values)
+            for name, values in columns.items()
+        }
+
+
+def lake_facts(db: duckdb.DuckDBPyConnection, home: Home, manifest: Manifest) -> Facts:
+    def query(table: Table, periods: Sequence[str]) -> str:
+        return table_query(table, published_files(home, manifest, table, periods))
+
+    return Facts(db, periods_at(manifest, "gold"), query)

@@ -1,0 +1,1 @@
+"""Scoring flights that have not flown yet."""

@@ -1,0 +1,126 @@
+"""Whether the inputs of day_ahead and two_hour are truly there for a flight.
+
+A model that is fed a fragment reads it as a quiet day, and one that is fed a day with no outcomes
+reads it as every flight overdue. Either answers with confidence, so both are ruled out here.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from flight_delays.features.facts import Facts
+from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Ledger, key, ratio
+from flight_delays.features.world import World, kept, load_world
+from flight_delays.periods import days_in
+
+HISTORY_DAYS = 14
+
+_CIRCLES = {"": (), " of the carrier": ("carrier",), " from the origin": ("origin",)}
+_CIRCLES |= {" to the destination": ("dest",)}
+# Against the lake's latest month, which may be another season. Against the last weeks, closer.
+_OF_THE_LAKE, _OF_LAST_WEEKS, _AT_MOST = 0.5, 0.75, 3
+# Small airports have days with no flight.
+_SPARE_FLIGHTS = 2
+# The worst storms leave far more than this flying.
+_MIN_DEPARTED = 0.05
+
+
+def _filled(w: World) -> dict[str, Array]:
+    return {
+        "tail numbers": w.tail != 0,
+        "arrival times": w.arrived < NEVER,
+        "taxi times": w.took_off < NEVER,
+    }
+
+
+def _subjects(w: World, names: tuple[str, ...]) -> Array:
+    return key(np.zeros(len(w), int), *(getattr(w, name) for name in names))
+
+
+@dataclass(frozen=True)
+class Norm:
+    """The fullest of the lake's last three months: the kind of data that models learnt from."""
+
+    flights: dict[str, Ledger]
+    days: int
+    filled: dict[str, float]
+
+    @classmethod
+    def of(cls, lake: Facts) -> "Norm":
+        months = lake.fetch(
+            f"select period from {lake.flights(lake.periods[-3:])} "
+            "group by period order by count(*) desc, period"
+        )
+        days = days_in(months["period"][0])
+        w = load_world(lake, days[0], days[-1], history=0)
+        flew = w.departed < NEVER
+        return cls(
+            {circle: Ledger(_subjects(w, names), w.day * 0) for circle, names in _CIRCLES.items()},
+            len(np.unique(w.day)),
+            {what: float(ratio((f & flew).sum(), flew.sum())) for what, f in _filled(w).items()},
+        )
+
+
+@kept
+def _counts(w: World, circle: str) -> tuple[Array, Ledger]:
+    """Scheduled flights by flight date, and within it by local clock."""
+    subjects = _subjects(w, _CIRCLES[circle])
+    return subjects, Ledger(subjects, w.day * DAY + np.minimum(w.clock, DAY - 1))
+
+
+@kept
+def _outcomes(w: World, circle: str) -> Ledger:
+    flew = w.departed < NEVER
+    filled = (flew & has for has in _filled(w).values())
+    return Ledger(_subjects(w, _CIRCLES[circle]), w.sched_dep, flew, *filled)
+
+
+def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str) -> Array:
+    """For each flight, the first thing that is lacking; or else an empty string."""
+    found = np.full(len(rows), "", object)
+
+    def lacks(what: str, faulty: Array) -> None:
+        found[faulty & (found == "")] = what
+
+    day, clock = world.day[rows], np.minimum(world.clock[rows], DAY - 1)
+    for circle in _CIRCLES:
+        subjects, ledger = _counts(world, circle)
+        subjects = subjects[rows]
+        usual = norm.flights[circle].before(subjects, day).count() / norm.days
+        ends = ledger.before(subjects, (day + 1) * DAY)
+        today, *earlier = np.diff(
+            [ends.count(back * DAY) for back in range(HISTORY_DAYS + 2)], axis=0
+        )
+        least, weeks = np.min(earlier, axis=0), f"the last {HISTORY_DAYS} days"
+        lacks(
+            f"the operations lack flights{circle} in {weeks}", _short(least, _OF_THE_LAKE * usual)
+        )
+        if not circle:
+            lacks("the operations cover far more flights than the lake", least > _AT_MOST * usual)
+        schedule = f"the day's schedule lacks flights{circle}"
+        lacks(schedule, _short(today, _OF_LAST_WEEKS * least))
+        # From the hour before the flight to the end of its day, against the same on recent days.
+        rest = DAY - np.maximum(clock - HOUR, 0)
+        later = [ends.count(b * DAY + rest) - ends.count(b * DAY) for b in (0, 1, 7, HISTORY_DAYS)]
+        lacks(schedule, _short(later[0], _OF_LAST_WEEKS * np.min(later[1:], axis=0)))
+
+        past = _outcomes(world, circle).before(subjects, cutoffs - HOUR)
+        days = np.diff([past.totals(back * DAY)[:2] for back in range(HISTORY_DAYS)], axis=0)
+        silent = _short(days[:, 1], _MIN_DEPARTED * days[:, 0])
+        # One airport or carrier can be shut for a day or two. The whole network cannot.
+        lacks(
+            f"the operations lack outcomes{circle} in {weeks}",
+            silent.sum(axis=0) > 3 * bool(circle),
+        )
+        if not circle:
+            due, left, *_ = past.totals(3 * HOUR)
+            lacks("the operations lack the last hours' outcomes", _short(left, _MIN_DEPARTED * due))
+            _, flown, *filled = past.totals(7 * DAY)
+            for (what, share), count in zip(norm.filled.items(), filled, strict=True):
+                if model == "two_hour" or what != "taxi times":
+                    lacks(f"the operations lack {what}", count < _OF_THE_LAKE * share * flown)
+    return found
+
+
+def _short(count: Array, needed: Array) -> Array:
+    return count + _SPARE_FLIGHTS < needed

@@ -1,0 +1,38 @@
+"""Keeps a warm predictor, and makes a new one when the lake or the operations change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+
+from flight_delays.errors import UserError
+from flight_delays.home import Home
+from flight_delays.prediction.operations import inputs_stamp
+from flight_delays.prediction.predictor import Predictor
+
+
+class Unready(UserError):
+    """The fault is the server's, and not the request's."""
+
+
+class CurrentModels:
+    def __init__(self, home: Home, operations: Path | None, weather: Path | None) -> None:
+        self._home, self._paths = home, (operations, weather)
+        self._lock = Lock()
+        self._stamp = ""
+        self._made: Predictor | str = ""
+
+    @contextmanager
+    def hold(self) -> Iterator[Predictor]:
+        """One request at a time. Operations that fail to load are never replaced by older ones."""
+        with self._lock:
+            try:
+                manifest = self._home.manifest if self._home.manifest.exists() else None
+                if (stamp := inputs_stamp(manifest, *self._paths)) != self._stamp:
+                    self._stamp, self._made = stamp, "The models could not be loaded."
+                    self._made = Predictor(self._home.root, *self._paths).warmed()
+            except (UserError, OSError) as error:
+                self._made = str(error)
+            if isinstance(self._made, str):
+                raise Unready(self._made)
+            yield self._made
