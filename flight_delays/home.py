@@ -51,6 +51,15 @@ class Home:
     def sample_weather(self) -> Path:
         return self.root / "demo-weather.csv"
 
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def alerts(self) -> Path:
+        """The failures that the webhook has been told of."""
+        return self.root / "alerts.json"
+
     def table(self, name: str) -> Path:
         return self.root / "lake" / name
 
@@ -62,6 +71,9 @@ class Home:
     def cache(self) -> Path:
         """What can be fetched or worked out again."""
         return self.root / "cache"
+
+    def ablations(self, version: str) -> Path:
+        return self.cache / "ablations" / f"{version}.json"
 
     @property
     def models(self) -> Path:

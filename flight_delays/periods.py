@@ -32,6 +32,10 @@ def shift(period: str, months: int) -> str:
     return period_of(date(year, month + 1, 1))
 
 
+def with_neighbours(period: str) -> list[str]:
+    return [shift(period, months) for months in (-1, 0, 1)]
+
+
 def days_in(period: str) -> list[date]:
     start, end = first_day(period), first_day(shift(period, 1))
     return [start + timedelta(days) for days in range((end - start).days)]

@@ -1,12 +1,13 @@
 """The settings that the command line and the UI share, read from the home's config.toml."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from flight_contracts.contract import LABEL, BtsTable, Label
 from flight_delays.errors import UserError
@@ -20,6 +21,8 @@ IEM_URL = "https://mesonet.agron.iastate.edu/cgi-bin/request/asos.py"
 OVERRIDE_VARIABLES = {
     name: f"FLIGHT_DELAYS_{name.upper()}" for name in ("source", "weather", "engine")
 }
+
+WEBHOOK_VARIABLE = "FLIGHT_DELAYS_WEBHOOK_URL"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -42,6 +45,18 @@ class Thresholds(_Section):
 MODEL_THRESHOLDS = {"max_ece", "max_psi"}
 
 
+def _web_address(url: str) -> str:
+    """The message leaves the address out, because it can be a secret."""
+    if not re.fullmatch(r"https?://[^\s/]\S*", url):
+        raise ValueError("it must be an address that starts with http:// or https://")
+    return url
+
+
+def _secret_web_address(url: SecretStr) -> SecretStr:
+    _web_address(url.get_secret_value())
+    return url
+
+
 class Settings(_Section):
     source: str = BTS_URL
     weather: str | None = None
@@ -54,6 +69,8 @@ class Settings(_Section):
     spark_jars: str | None = None
     test_from: Annotated[str, AfterValidator(parse_period)] | None = None
     label: Label = LABEL
+    dagster_url: Annotated[str, AfterValidator(_web_address)] = "http://127.0.0.1:3000"
+    webhook_url: Annotated[SecretStr, AfterValidator(_secret_web_address)] | None = None
     checks: Thresholds = Thresholds()
 
     @property
@@ -81,6 +98,7 @@ def absolute(location: str, base: Path) -> str:
 def load_settings(home: Home, **options: str | None) -> Settings:
     """config.toml, overridden by the environment and then by the options that were given."""
     overrides = {name: os.environ.get(variable) for name, variable in OVERRIDE_VARIABLES.items()}
+    overrides["webhook_url"] = os.environ.get(WEBHOOK_VARIABLE)
     overrides |= {name: value for name, value in options.items() if value}
     try:
         text = home.config.read_text("utf-8-sig") if home.config.exists() else ""

@@ -257,6 +257,13 @@ _CHECKS = (
         "reports break fact_weather's grain, have no airport or are not in it",
     ),
     Check(
+        "marts_add_up",
+        "marts",
+        Rule.BLOCKS,
+        "dbt builds the report's marts, their tests pass, and their totals are the facts'.",
+        "flights are not in the marts exactly once",
+    ),
+    Check(
         "no_banned_column",
         "features",
         Rule.BLOCKS,

@@ -6,6 +6,8 @@ from datetime import date
 from flight_delays.lake.manifest import Manifest, periods_at
 from flight_delays.periods import due_date, shift
 
+FRESHNESS_CHECK = "newest_month_on_time"
+
 
 @dataclass(frozen=True)
 class Freshness:

@@ -1,4 +1,4 @@
-"""Keeps each month's latest results in the check_results table."""
+"""Keeps each month's latest results in check_results, and earlier ones in check_history."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from flight_contracts.tables import CHECK_RESULTS
+from flight_contracts.tables import CHECK_HISTORY, CHECK_RESULTS
 from flight_delays.checks.catalog import CHECKS
 from flight_delays.checks.results import Finding
 from flight_delays.lake.manifest import Stage
@@ -44,11 +44,18 @@ def _read(files: Iterable[Path]) -> list[Result]:
 
 def stage_results(
     lake: LakeWriter, period: str, steps: Collection[Stage], results: Iterable[Result]
-) -> Staged:
-    """The month's results, staged or else stored, with those of the given steps replaced."""
-    staged = Staged(lake.staging, CHECK_RESULTS, period)
-    earlier = _read(staged.files()) or read_results(lake, period)
+) -> list[Staged]:
+    """The month's results with those of the given steps replaced, and its history with those."""
+    latest, history = (Staged(lake.staging, t, period) for t in (CHECK_RESULTS, CHECK_HISTORY))
+    earlier = _staged_or_stored(lake, latest)
     kept = [row for row in earlier if row["step"] not in steps]
     order = {name: place for place, name in enumerate(CHECKS)}
     rows = sorted([*kept, *results], key=lambda row: order.get(row["check_name"], len(order)))
-    return staged.write_rows(rows)
+    parts = [latest.write_rows(rows)]
+    if replaced := [row for row in earlier if row["step"] in steps]:
+        parts.append(history.write_rows([*_staged_or_stored(lake, history), *replaced]))
+    return parts
+
+
+def _staged_or_stored(lake: LakeWriter, part: Staged) -> list[Result]:
+    return _read(part.files() or lake.files(part.table, [part.period]))

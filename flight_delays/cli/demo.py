@@ -58,13 +58,14 @@ def run_demo(home: Home) -> None:
     write_weather_sample(home.sample_weather)
     settings = load_settings(home, source=str(home.sample))
     request = Request(SAMPLE_PERIODS, STEPS, settings, weather=True)
-    if not bring_up_to_date(home, open_source(home, settings), request, model=True):
+    if not bring_up_to_date(home, open_source(home, settings), request, model=True, report=True):
         sys.exit(1)
     print("\nFindings")
     with connect(home.root) as db:
         for query in _FINDINGS:
             print(f"- {db.sql(query).fetchall()[0][0]}")
     print("\nNext")
+    print(f"  Open the report:    {home.report.as_uri()}")
     print(f"  See it in Dagster:  {command_line(home, 'ui')}")
     print(f"  Score a flight:     {command_line(home, 'predict', *_FLIGHT.split())}")
     print(f"  Ask a question:     {command_line(home, 'sql', _TRY)}")

@@ -49,8 +49,8 @@ def demo(home: Home) -> None:
 )
 @click.option(
     "--until",
-    type=click.Choice([*STEPS, "models"], case_sensitive=False),
-    default="models",
+    type=click.Choice([*STEPS, "models", "report"], case_sensitive=False),
+    default="report",
     show_default=True,
     help="Last step to run.",
 )
@@ -75,7 +75,7 @@ def run(
     replace: bool,
     **options: str | None,
 ) -> None:
-    """Bring months up to date, from archive to model.
+    """Bring months up to date, from archive to report.
 
     Without a range: BTS's latest 12 months, or every month that a folder holds.
     """
@@ -100,13 +100,38 @@ def sql(home: Home, query: str, format_: str | None, output: Path | None) -> Non
 
 
 @commands.command()
+@click.option("--month", metavar="YYYY-MM", help="Show its checks' counts, samples and history.")
+@click.option("--check", metavar="NAME", help="With --month: only this check.")
 @format_option("table", "json")
 @home_option()
-def status(home: Home, format_: str | None) -> None:
+def status(home: Home, format_: str | None, month: str | None, check: str | None) -> None:
     """Show each month's steps and checks."""
-    from flight_delays.cli.status import show_status
+    from flight_delays.cli.status import show_month, show_status
 
-    show_status(home, as_json=format_ == "json")
+    if month:
+        show_month(home, month, check, as_json=format_ == "json")
+    elif check:
+        raise click.UsageError("--check goes with --month YYYY-MM.")
+    else:
+        show_status(home, as_json=format_ == "json")
+
+
+@commands.command()
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write it. [default: report.html in the home]",
+)
+@click.option("--from", "first", metavar="YYYY-MM", help="With --output: first month to include.")
+@click.option("--to", "last", metavar="YYYY-MM", help="With --output: last month to include.")
+@home_option()
+def report(home: Home, output: Path | None, first: str | None, last: str | None) -> None:
+    """Write the report: one HTML file that works offline."""
+    from flight_delays.cli.report import report_command
+
+    if (first or last) and not output:
+        raise click.UsageError("--from and --to go with --output FILE.")
+    report_command(home, output, first, last)
 
 
 @commands.command()
@@ -204,7 +229,7 @@ def predict(
 @recent_options
 @home_option()
 def serve(home: Home, host: str, port: int, operations: Path | None, weather: Path | None) -> None:
-    """Score flights over HTTP."""
+    """Serve the report, and score flights over HTTP."""
     from flight_delays.cli import serve as server
 
     server.serve(home, host, port, operations, weather)

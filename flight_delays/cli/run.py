@@ -10,6 +10,7 @@ from time import perf_counter
 
 from flight_contracts.tables import BRONZE_FLIGHTS, SILVER_FLIGHTS, SILVER_REJECTS
 from flight_delays.cli.evaluate import describe_models
+from flight_delays.cli.report import show_report
 from flight_delays.cli.text import command_line, printable
 from flight_delays.cli.weather import describe_weather
 from flight_delays.home import Home
@@ -21,6 +22,7 @@ from flight_delays.pipeline import plan
 from flight_delays.pipeline.inputs import Reload
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.weather_plan import needs_weather, weather_record
+from flight_delays.report.version import report_is_stale
 from flight_delays.settings import load_settings
 from flight_delays.weather.sources import open_weather
 
@@ -40,7 +42,7 @@ def run_command(
     steps = STEPS[: STEPS.index(until) + 1] if until in STEPS else STEPS
     periods = choose_periods(source, first, last)
     request = Request(periods, steps, settings, "", force, reload, weather="gold" in steps)
-    succeeded = bring_up_to_date(home, source, request, model=until == "models")
+    succeeded = bring_up_to_date(home, source, request, until not in STEPS, until == "report")
     for reason in source.refused:
         print(f"\nRefused: {printable(reason)}")
     print(f"\nNext: {command_line(home, 'status')}")
@@ -48,7 +50,7 @@ def run_command(
         sys.exit(1)
 
 
-def bring_up_to_date(home: Home, source: Source, request: Request, model: bool) -> bool:
+def bring_up_to_date(home: Home, source: Source, request: Request, model: bool, report: bool) -> bool:
     """Prints a summary. Returns whether no month failed, and at least one could be had."""
     started = perf_counter()
     manifest = read_manifest(home)
@@ -68,15 +70,24 @@ def bring_up_to_date(home: Home, source: Source, request: Request, model: bool) 
         todo
         or ("features" in request.steps and plan.stale_features(manifest))
         or (model and plan.model_is_stale(manifest, request.settings))
+        or (report and report_is_stale(home, manifest, request.settings))
     )
     if has_work:
         from flight_delays.orchestration.launch import launch
 
-        launch(home, replace(request, periods=todo), model)
+        launch(home, replace(request, periods=todo), model, report)
         manifest = read_manifest(home)
+    elif request.settings.webhook_url:
+        from flight_delays.alerts.webhook import post_new_failures
+
+        post_new_failures(home, request.settings)
 
     done = f"Done in {perf_counter() - started:.0f} s." if has_work else "Nothing to do."
-    return _sum_up(home, manifest, request, model, done)
+    succeeded = _sum_up(home, manifest, request, model, done)
+    if report and home.report.exists():
+        print()
+        return show_report(home, home.report) and succeeded
+    return succeeded
 
 
 def _sum_up(home: Home, manifest: Manifest, request: Request, model: bool, done: str) -> bool:

@@ -1,6 +1,7 @@
-"""`serve`: the HTTP API."""
+"""`serve`: the report and the HTTP API."""
 
 import socket
+import sys
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -8,14 +9,24 @@ import uvicorn
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
+from flight_delays.lake.manifest import read_manifest
+from flight_delays.lake.reader import require_lake
 from flight_delays.server.app import build_app
-from flight_delays.server.models import CurrentModels
+from flight_delays.server.models import CurrentModels, Unready
+from flight_delays.server.report import CurrentReport
 
 
 def serve(home: Home, host: str, port: int, operations: Path | None, weather: Path | None) -> None:
+    require_lake(home, read_manifest(home))
     models = CurrentModels(home, operations, weather)
-    with models.hold():
-        pass
+    try:
+        with models.hold():
+            pass
+    except Unready as reason:
+        # Whoever names recent data has come to score flights.
+        if operations or weather:
+            raise
+        print(f"Flights cannot be scored yet. {reason}", file=sys.stderr)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -31,4 +42,5 @@ def serve(home: Home, host: str, port: int, operations: Path | None, weather: Pa
         f"Serving at http://{name}:{port}, described in /openapi.json (Ctrl-C stops it).",
         flush=True,
     )
-    uvicorn.Server(uvicorn.Config(build_app(models, hosts), log_level="warning")).run([listener])
+    app = build_app(models, CurrentReport(home), hosts)
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

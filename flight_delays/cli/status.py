@@ -8,13 +8,19 @@ from typing import Any
 
 from flight_contracts.tables import CHECK_RESULTS, SILVER_FLIGHTS, SILVER_REJECTS
 from flight_contracts.weather import FACT_WEATHER
+from flight_delays.checks.catalog import CHECKS
 from flight_delays.checks.freshness import freshness
+from flight_delays.checks.health import NOT_RUN, Cell, read_grid, tried_months
+from flight_delays.cli.health import cell_lines, grid_lines
 from flight_delays.cli.text import command_line, printable, table
 from flight_delays.cli.weather import weather_troubles
+from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, MonthRecord, Step, read_manifest, row_count
 from flight_delays.lake.reader import fetch_dicts, open_views
+from flight_delays.periods import parse_period
 from flight_delays.pipeline import plan
+from flight_delays.pipeline.marts_plan import mart_failures
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.weather_plan import weather_record, weather_state
 from flight_delays.settings import Settings, load_settings
@@ -22,7 +28,6 @@ from flight_delays.settings import Settings, load_settings
 _RESULTS = """
 select period, step, check_name, status, rows_checked, rows_failed, message from check_results
 """
-_DETAILS = "select period, check_name, message from check_results where rows_failed > 0"
 
 
 def show_status(home: Home, as_json: bool) -> None:
@@ -53,19 +58,37 @@ def show_status(home: Home, as_json: bool) -> None:
     headers = ["month", *STEPS, "weather", "flights", "rejects", *statuses[:-1], "n/a", ""]
     print(table(headers, rows, right=range(2 + len(STEPS), len(headers) - 1)))
 
+    manifest = read_manifest(home)
+    print("", *grid_lines(read_grid(home, manifest)), sep="\n")
     warned = Counter(
         c["check_name"] for m in months for c in m["checks"] if c["status"] == "warned"
     )
     if warned:
         print("\nMonths with warnings: " + ", ".join(f"{name} {n}" for name, n in warned.items()))
-        print(f"Details: {command_line(home, 'sql', _DETAILS)}")
+    print(f"Details: {command_line(home, 'status', '--month', months[-1]['period'])}")
     for month in months:
         if failure := month["failure"]:
             print(
                 f"\n{month['period']} failed in {failure['step']}: {printable(failure['message'])}"
             )
-    if troubles := weather_troubles(read_manifest(home), [month["period"] for month in months]):
+    for period, why in mart_failures(manifest).items():
+        print(f"\n{period} failed in marts: {printable(why)}")
+    if troubles := weather_troubles(manifest, [month["period"] for month in months]):
         print("", *troubles, sep="\n")
+
+
+def show_month(home: Home, month: str, check: str | None, as_json: bool) -> None:
+    period, grid = parse_period(month), read_grid(home, read_manifest(home))
+    if period not in grid:
+        raise UserError(f"{period} has not been loaded. `flight-delays status` lists the months.")
+    if check and check not in CHECKS:
+        raise UserError(f"There is no check {check}. The checks are: {', '.join(CHECKS)}.")
+    never = Cell(status=NOT_RUN, results=[])
+    cells = {name: grid[period].get(name, never) for name in ([check] if check else CHECKS)}
+    if as_json:
+        print(json.dumps(cells, indent=2))
+    else:
+        print(*cell_lines(cells, load_settings(home)), sep="\n")
 
 
 def read_status(home: Home) -> dict[str, Any]:
@@ -92,9 +115,10 @@ def read_status(home: Home) -> dict[str, Any]:
                 "failure": weather_record(manifest, period).get("failure"),
             },
             "checks": checks[period],
+            NOT_RUN: [name for name in CHECKS if all(c["check_name"] != name for c in checks[period])],
         }
-        for period, month in sorted(manifest["months"].items())
-        if month["versions"] or "failure" in month
+        for period in tried_months(manifest)
+        for month in [manifest["months"][period]]
     ]
     fresh = freshness(manifest, settings.max_lag_days, datetime.now(UTC).date())
     return {"freshness": asdict(fresh), "model": plan.model_state(manifest), "months": months}

@@ -22,7 +22,7 @@ from flight_contracts.weather import FACT_WEATHER, SILVER_WEATHER
 from flight_delays.checks.results import SAMPLE_SIZE, Finding, same_count
 from flight_delays.errors import UserError
 from flight_delays.gold.members import create_holidays, month_members
-from flight_delays.gold.project import DATABASE, copy_project
+from flight_delays.gold.project import DATABASE, MARTS_SELECTOR, copy_project
 from flight_delays.lake.manifest import WHOLE, periods_at
 from flight_delays.lake.reader import create_view, fetch_dicts, open_duckdb
 from flight_delays.lake.staging import Staged, count_rows
@@ -35,7 +35,8 @@ RunDbt = Callable[[Path, Sequence[str]], Results]
 Months = Mapping[str, Sequence[Path]]
 """Each month's silver files."""
 
-_FLIGHTS_ONLY = ("--exclude", FACT_WEATHER.name)
+_BOTH = ("--exclude", MARTS_SELECTOR)
+_FLIGHTS_ONLY = (*_BOTH, FACT_WEATHER.name)
 _WEATHER_ONLY = (
     "--select",
     f"{FACT_WEATHER.name} {DIM_AIRPORT.name}",
@@ -58,7 +59,7 @@ def build_gold(
     while flights or weather:
         folder = lake.staging / f"gold-{len(flights)}"
         members = _prepare(lake, flights, weather, folder)
-        selection = () if flights and weather else _FLIGHTS_ONLY if flights else _WEATHER_ONLY
+        selection = _BOTH if flights and weather else _FLIGHTS_ONLY if flights else _WEATHER_ONLY
         results = run_dbt(folder / "dbt", selection)
         of_weather = [r for r in results if not flights or FACT_WEATHER.name in r["unique_id"]]
         with open_duckdb(folder, folder / "dbt" / DATABASE) as db:
@@ -94,7 +95,7 @@ def _prepare(lake: LakeWriter, flights: Months, weather: Months, folder: Path) -
     return parts
 
 
-def _failed_tests(results: Results) -> Results:
+def failed_tests(results: Results) -> Results:
     if errors := [result for result in results if result["status"] == "error"]:
         raise UserError(f"dbt could not build {errors[0]['unique_id']}: {errors[0]['message']}")
     return [result for result in results if result["status"] == "fail"]
@@ -104,8 +105,8 @@ def _flights(db: duckdb.DuckDBPyConnection, silver: Months, results: Results, fo
     if not silver:
         return Gold()
     rows = {period: count_rows(files) for period, files in silver.items()}
-    if failed := _failed_tests(results):
-        return Gold(findings=_blame(db, failed, rows))
+    if failed := failed_tests(results):
+        return Gold(findings=blame(db, failed, rows))
     exports = [
         Staged(folder, table, period)
         for table in DBT_TABLES
@@ -113,7 +114,7 @@ def _flights(db: duckdb.DuckDBPyConnection, silver: Months, results: Results, fo
     ]
     # DuckDB encodes one file largely on one core, so two are written at once.
     with ThreadPoolExecutor(2) as pool:
-        parts = list(pool.map(partial(_export, db), exports))
+        parts = list(pool.map(partial(export, db), exports))
     findings = {
         period: [
             Finding("grain_unique", count),
@@ -129,8 +130,8 @@ def _weather(db: duckdb.DuckDBPyConnection, silver: Months, results: Results, fo
     """Nothing is built on fact_weather, so its good months need no second run of dbt."""
     rows = {period: count_rows(files) for period, files in silver.items()}
     try:
-        findings = _blame(db, _failed_tests(results), rows, "weather_gold")
-        parts = [_export(db, Staged(folder, FACT_WEATHER, p)) for p in rows if p not in findings]
+        findings = blame(db, failed_tests(results), rows, "weather_gold")
+        parts = [export(db, Staged(folder, FACT_WEATHER, p)) for p in rows if p not in findings]
     except (UserError, duckdb.Error) as error:
         return Gold(findings={period: [weather_fault(error)] for period in rows})
     for part in parts:
@@ -138,13 +139,13 @@ def _weather(db: duckdb.DuckDBPyConnection, silver: Months, results: Results, fo
     return Gold(parts, findings)
 
 
-def _export(db: duckdb.DuckDBPyConnection, part: Staged) -> Staged:
+def export(db: duckdb.DuckDBPyConnection, part: Staged) -> Staged:
     rows = f"where period = '{part.period}'" if part.period else "order by all"
     with db.cursor() as cursor:
         return part.write_query(cursor, f"from {part.table.name} {rows}")
 
 
-def _blame(
+def blame(
     db: duckdb.DuckDBPyConnection, tests: Results, rows: Mapping[str, int], as_check: str = ""
 ) -> dict[str, list[Finding]]:
     """Finds the months at fault by running the failed tests again. A dimension's fault is all's."""

@@ -16,9 +16,10 @@ FORMAT_VERSION = 2
 Step = Literal["landing", "bronze", "silver", "gold", "features"]
 STEPS: tuple[Step, ...] = ("landing", "bronze", "silver", "gold", "features")
 
-Stage = Step | Literal["weather", "models"]
+Stage = Step | Literal["weather", "marts", "models"]
 """Weather runs beside the steps, from its source to gold in one go, and none waits on it."""
 WEATHER: Stage = "weather"
+MARTS: Stage = "marts"
 MODELS_STAGE: Stage = "models"
 
 WHOLE = ""
@@ -109,6 +110,13 @@ class WeatherRecord(TypedDict, total=False):
     """Why the latest attempt stopped. What was published before it still stands."""
 
 
+class MartsRecord(TypedDict, total=False):
+    version: str
+    """A digest of what the published marts were built from."""
+    failure: str
+    """Why the latest attempt stopped. What was published before it still stands."""
+
+
 class ModelRecord(TypedDict):
     version: str
     test_from: str | None
@@ -133,6 +141,7 @@ class Manifest(TypedDict):
     tables: dict[str, TableRecord]
     months: dict[str, MonthRecord]
     weather: NotRequired[dict[str, WeatherRecord]]
+    marts: NotRequired[dict[str, MartsRecord]]
     model: NotRequired[ModelRecord]
     lineages: dict[str, dict[str, Lineage]]
     """By label, then by model."""

@@ -27,14 +27,18 @@ def connect(home: str | os.PathLike[str] | None = None) -> duckdb.DuckDBPyConnec
     return open_views(place, read_manifest(place), TABLES.values())
 
 
-def open_views(
-    home: Home, manifest: Manifest, tables: Iterable[Table]
-) -> duckdb.DuckDBPyConnection:
+def require_lake(home: Home, manifest: Manifest) -> None:
     if not manifest["tables"]:
         raise UserError(
             f"There is no lake in {home.root}. Load one with `flight-delays run`, "
             "or name another home with --home."
         )
+
+
+def open_views(
+    home: Home, manifest: Manifest, tables: Iterable[Table]
+) -> duckdb.DuckDBPyConnection:
+    require_lake(home, manifest)
     db = open_duckdb()
     for table in tables:
         create_view(db, table, published_files(home, manifest, table))

@@ -1,15 +1,15 @@
-"""The assets, from landing to model.
+"""The assets, from landing to report.
 
 They share one op, because a month's bronze, silver and gold are published together, and because
 Dagster would skip a downstream op for every month of a range when one month failed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import dagster as dg
 from pydantic import Field
 
-from flight_delays.lake.manifest import STEPS, WEATHER
+from flight_delays.lake.manifest import MARTS, STEPS, WEATHER
 from flight_delays.lake.vacuum import vacuum_daily
 from flight_delays.orchestration import events
 from flight_delays.orchestration.dbt import run_dbt
@@ -17,15 +17,19 @@ from flight_delays.orchestration.resources import Lakehouse, lazy_engine
 from flight_delays.orchestration.specs import (
     FRESHNESS,
     MODEL_ASSETS,
+    REPORT,
     STEP_ASSETS,
     asset_specs,
     check_specs,
 )
 from flight_delays.periods import parse_period
 from flight_delays.pipeline.inputs import Reload
+from flight_delays.pipeline.marts import refresh_marts
+from flight_delays.pipeline.marts_plan import mart_failures
 from flight_delays.pipeline.model import refresh_models
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.run import run_months
+from flight_delays.report.write import write_report
 
 OP_NAME = "bring_up_to_date"
 FAILED_MONTHS = "failed_months"
@@ -43,10 +47,18 @@ class RunOptions(dg.Config):
     )
 
 
-def build_assets() -> dg.AssetsDefinition:
+def build_assets(selection: Collection[str] | None = None) -> dg.AssetsDefinition:
+    """A run with no partitions must name its selection. Dagster would otherwise ask which months
+    it reads of the assets outside it, and fail."""
+    specs = asset_specs()
+    if selection is not None:
+        specs = [
+            spec.replace_attributes(deps=[d for d in spec.deps if d.asset_key.path[-1] in selection])
+            for spec in specs
+        ]
     return dg.multi_asset(
         name=OP_NAME,
-        specs=asset_specs(),
+        specs=specs,
         check_specs=check_specs(),
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
@@ -61,9 +73,10 @@ def _bring_up_to_date(
     selected = {key.path[-1] for key in keys}
     steps = [step for step in STEPS if selected & set(STEP_ASSETS[step])]
     weather = bool(selected & set(STEP_ASSETS[WEATHER]))
+    marts = bool(selected & set(STEP_ASSETS[MARTS]))
     failures = []
     with lakehouse.open(context.instance, context.run.run_id) as (lake, settings):
-        monthly = steps or weather
+        monthly = steps or weather or marts
         given = context.partition_keys if monthly and config.months is None else config.months
         periods = sorted({parse_period(period) for period in given or []})
         request = Request(
@@ -74,12 +87,18 @@ def _bring_up_to_date(
                 yield from events.month_events(context.instance, lake, outcome)
                 if failure := outcome.failure:
                     failures.append(f"{outcome.period} in {failure['step']}: {failure['message']}")
+        if marts:
+            for outcome in refresh_marts(lake, request, run_dbt):
+                yield from events.month_events(context.instance, lake, outcome)
+            failures += [f"{p} in marts: {why}" for p, why in mart_failures(lake.manifest).items()]
         if selected & set(MODEL_ASSETS):
             record = refresh_models(lake, settings, context.run.run_id, config.force)
             if reason := record["not_trained"]:
                 context.log.warning(f"No model was trained: {reason}")
             else:
                 yield from events.model_events(context.instance, lake)
+        if REPORT in selected and lake.manifest["tables"]:
+            yield events.report_event(write_report(lake.home, settings, config.force))
         if FRESHNESS in context.selected_asset_check_keys:
             yield events.freshness_event(context.instance, lake, settings)
         vacuum_daily(lake, settings.retention_days)

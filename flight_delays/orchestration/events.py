@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -26,6 +27,7 @@ from flight_delays.orchestration.specs import (
     FRESHNESS,
     MODEL_ASSET,
     MODEL_CHECKS_ON,
+    REPORT,
     STEP_ASSETS,
     WEATHER_REPORTS,
 )
@@ -114,6 +116,12 @@ def model_events(
             metadata={"warned": dg.MetadataValue.json(warned)},
             target_materialization_data=_latest_materialization(instance, MODEL_CHECKS_ON),
         )
+
+
+def report_event(file: Path) -> dg.AssetMaterialization:
+    return dg.AssetMaterialization(
+        REPORT, metadata={"dagster/uri": str(file), "bytes": file.stat().st_size}
+    )
 
 
 def freshness_event(

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from flight_delays.home import Home
+from flight_delays.lake.lock import is_held
 
 LOCK_TAG = ".dagster/flight_delays_lock"
 """The command line takes a lock before its run has an id, and names it in this hidden tag."""
@@ -36,18 +37,10 @@ def reap_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
         names = filter(None, [run.run_id, run.tags.get(LOCK_TAG)])
         locks = [file for name in names if (file := home.running / name).exists()]
         overdue = time.time() - record.update_timestamp.timestamp() > _START_SECONDS
-        if (locks or overdue) and not any(map(_is_held, locks)):
+        if (locks or overdue) and not any(map(is_held, locks)):
             # It may have ended by itself since it was listed.
             latest = instance.get_run_by_id(run.run_id)
             if latest and not latest.is_finished:
                 instance.report_run_failed(latest, "Its process was killed.")
             for file in locks:
                 file.unlink(missing_ok=True)
-
-
-def _is_held(file: Path) -> bool:
-    try:
-        with FileLock(file, blocking=False):
-            return False
-    except Timeout:
-        return True

@@ -8,6 +8,7 @@ import dagster as dg
 from dagster_pyspark import LazyPySparkResource
 from pyspark.sql import SparkSession
 
+from flight_delays.alerts.webhook import post_new_failures
 from flight_delays.engines.apache import open_apache
 from flight_delays.engines.base import Engine
 from flight_delays.engines.embedded import open_embedded
@@ -41,13 +42,18 @@ class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
     def open(
         self, instance: dg.DagsterInstance, run_id: str
     ) -> Iterator[tuple[LakeWriter, Settings]]:
-        """Takes the lake's lock. A user's own mistake fails the run with just its message."""
+        """Takes the lake's lock. A user's own mistake fails the run with just its message.
+
+        However the run ends, the webhook then hears of new failures, with the lock released.
+        """
         home = self.place()
         try:
             with alive(home, run_id):
                 reap_dead_runs(instance, home)
-                with open_writer(home) as lake:
-                    yield lake, self.settings()
+                with ExitStack() as afterwards, open_writer(home) as lake:
+                    settings = self.settings()
+                    afterwards.callback(post_new_failures, home, settings)
+                    yield lake, settings
         except (UserError, OSError) as error:
             raise dg.Failure(str(error), allow_retries=False) from None
 

@@ -9,20 +9,23 @@ from dagster_dbt import DagsterDbtTranslator, build_dbt_asset_specs
 
 from flight_contracts import tables, weather
 from flight_contracts.contract import ALLOW_LISTS, FIRST_PERIOD, MODELS, SOURCE_COLUMNS
+from flight_contracts.marts import REPORT_MARTS
 from flight_contracts.types import Column, Table
 from flight_delays.checks.catalog import CHECKS, Rule
-from flight_delays.lake.manifest import MODELS_STAGE, WEATHER, Stage
+from flight_delays.checks.freshness import FRESHNESS_CHECK
+from flight_delays.lake.manifest import MARTS, MODELS_STAGE, WEATHER, Stage
 from flight_delays.orchestration.dbt import parsed_project
 
 MONTHS = dg.MonthlyPartitionsDefinition(start_date=FIRST_PERIOD, fmt="%Y-%m")
 
 ARCHIVE = "flight_archive"
 WEATHER_REPORTS = "weather_reports"
+REPORT = "report"
 MODEL_ASSET = {name: f"model_{name}" for name in MODELS}
 MODEL_ASSETS = (*MODEL_ASSET.values(), *(table.name for table in tables.MODEL_TABLES))
 MODEL_CHECKS_ON = tables.MODEL_SCORES.name
 
-FRESHNESS = dg.AssetCheckKey(dg.AssetKey(tables.FACT_FLIGHT.name), "newest_month_on_time")
+FRESHNESS = dg.AssetCheckKey(dg.AssetKey(tables.FACT_FLIGHT.name), FRESHNESS_CHECK)
 
 # Each step's assets. Its checks are shown on the first.
 STEP_ASSETS: dict[Stage, tuple[str, ...]] = {
@@ -35,6 +38,7 @@ STEP_ASSETS: dict[Stage, tuple[str, ...]] = {
         )
     ),
     WEATHER: (*(table.name for table in reversed(weather.WEATHER_TABLES)), WEATHER_REPORTS),
+    MARTS: tuple(mart.name for mart in REPORT_MARTS),
     "features": tuple(
         tables.FEATURE_TABLES[name].name for name in ("day_ahead", "planning", "two_hour")
     ),
@@ -64,7 +68,7 @@ class _Translator(DagsterDbtTranslator):
         return dg.AssetKey(dbt_resource_props["name"])
 
     def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
-        return "gold"
+        return "marts" if dbt_resource_props["name"] in STEP_ASSETS[MARTS] else "gold"
 
 
 def _dbt_specs() -> list[dg.AssetSpec]:
@@ -145,9 +149,21 @@ def _model_specs() -> list[dg.AssetSpec]:
     ]
 
 
+def _report_spec() -> dg.AssetSpec:
+    return dg.AssetSpec(
+        REPORT,
+        description="One HTML file that works offline: performance, weather, the models and the "
+        "checks. It shows what is published.",
+        group_name="report",
+        kinds={"python", "plotly"},
+        deps=[*STEP_ASSETS[MARTS], tables.MODEL_SCORES.name, tables.MODEL_SLICES.name],
+    )
+
+
 def asset_specs() -> list[dg.AssetSpec]:
     # Skippable, or Dagster would report every month of a range as done, failed ones included.
-    return [s.replace_attributes(skippable=True) for s in (*_monthly_specs(), *_model_specs())]
+    specs = (*_monthly_specs(), *_model_specs(), _report_spec())
+    return [spec.replace_attributes(skippable=True) for spec in specs]
 
 
 def check_specs() -> list[dg.AssetCheckSpec]:

@@ -105,7 +105,7 @@ class Attempt:
         found = [finding for findings in self.findings.values() for finding in findings]
         results = [as_result(finding, self._thresholds, run_id) for finding in found]
         checks = stage_results(self.lake, self.period, self.findings, results)
-        return [checks] if self.failure else [*self._parts.values(), checks]
+        return checks if self.failure else [*self._parts.values(), *checks]
 
     def stands(self, step: Step) -> bool:
         """Whether the step is published for this month, given how the attempt ended."""

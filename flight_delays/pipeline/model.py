@@ -73,5 +73,5 @@ def _renew(
         was_tested = any(row["step"] == MODELS_STAGE for row in read_results(lake, period))
         if was_tested or period in findings:
             rows = [as_result(f, settings.checks, run_id) for f in findings.get(period, [])]
-            parts.append(stage_results(lake, period, [MODELS_STAGE], rows))
+            parts += stage_results(lake, period, [MODELS_STAGE], rows)
     return parts

@@ -88,7 +88,7 @@ class WeatherAttempt:
         thresholds, run_id = self._request.settings.checks, self._request.run_id
         results = [as_result(finding, thresholds, run_id) for finding in self._findings]
         checks = stage_results(self._lake, self.period, [WEATHER], results)
-        return [*self._parts, checks] if self.silver() else [checks]
+        return [*self._parts, *checks] if self.silver() else checks
 
     def outcome(self) -> Outcome:
         """It names no failure, because the month's flights and the run have not failed."""

@@ -1,1 +1,1 @@
-"""The HTTP API that `serve` starts."""
+"""The report and the HTTP API that `serve` starts."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -14,6 +14,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from flight_delays.errors import UserError
 from flight_delays.prediction.predictor import Prediction
 from flight_delays.server.models import CurrentModels, Unready
+from flight_delays.server.report import CurrentReport
 
 # Twice the largest day's national schedule.
 MAX_FLIGHTS = 50_000
@@ -45,7 +46,7 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(models: CurrentModels, hosts: Sequence[str]) -> FastAPI:
+def build_app(models: CurrentModels, report: CurrentReport, hosts: Sequence[str]) -> FastAPI:
     """`hosts` are the names that it answers to, so that a web page cannot reach it by its own."""
     # FastAPI's pages of documentation load their scripts from another site.
     app = FastAPI(
@@ -62,6 +63,11 @@ def build_app(models: CurrentModels, hosts: Sequence[str]) -> FastAPI:
     def misshapen(_: Request, error: RequestValidationError) -> JSONResponse:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:10])
         return JSONResponse({"detail": "; ".join(faults)}, 422)
+
+    @app.get("/", response_class=HTMLResponse, responses={503: {"model": Problem}})
+    def page() -> HTMLResponse:
+        """The report, with a form that scores a flight."""
+        return HTMLResponse(report.html(), headers={"X-Frame-Options": "DENY"})
 
     @app.post("/predict", responses={422: {"model": Problem}, 503: {"model": Problem}})
     def predict(question: Question) -> Answer:

@@ -10,6 +10,7 @@ from flight_contracts.contract import (
     LABEL,
     PERIOD,
 )
+from flight_contracts.marts import REPORT_MARTS
 from flight_contracts.types import Column, Table
 from flight_contracts.weather import FACT_WEATHER as FACT_WEATHER
 from flight_contracts.weather import WEATHER_TABLES
@@ -270,6 +271,12 @@ CHECK_RESULTS = Table(
     ),
 )
 
+CHECK_HISTORY = Table(
+    "check_history",
+    "One row per result that a later one replaced in check_results. Rows are only ever added.",
+    CHECK_RESULTS.columns,
+)
+
 TABLES = {
     table.name: table
     for table in (
@@ -279,8 +286,10 @@ TABLES = {
         DIMENSION_MEMBERS,
         *DBT_TABLES,
         *WEATHER_TABLES,
+        *REPORT_MARTS,
         *FEATURE_TABLES.values(),
         *MODEL_TABLES,
         CHECK_RESULTS,
+        CHECK_HISTORY,
     )
 }

@@ -1,0 +1,11 @@
+select
+    period,
+    carrier_dot_id,
+    origin_airport_id,
+    isodow(flight_date + sched_dep_hhmm // 2400) as weekday,
+    sched_dep_hhmm // 100 % 24 as sched_dep_hour,
+    {{ outcomes() }}
+from {{ ref('fact_flight') }}
+semi join {{ source('report', 'mart_months') }} using (period)
+where sched_dep_hhmm is not null
+group by all

@@ -1,0 +1,1 @@
+"""Tells a webhook of failed checks and of a stale source."""
