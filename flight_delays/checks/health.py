@@ -35,7 +35,9 @@ Grid = dict[str, dict[str, Cell]]
 
 
 def tried_months(manifest: Manifest) -> list[str]:
-    return sorted(p for p, month in manifest["months"].items() if month["versions"] or "failure" in month)
+    return sorted(
+        p for p, month in manifest["months"].items() if month["versions"] or "failure" in month
+    )
 
 
 def read_grid(home: Home, manifest: Manifest) -> Grid:

@@ -50,7 +50,9 @@ def run_command(
         sys.exit(1)
 
 
-def bring_up_to_date(home: Home, source: Source, request: Request, model: bool, report: bool) -> bool:
+def bring_up_to_date(
+    home: Home, source: Source, request: Request, model: bool, report: bool
+) -> bool:
     """Prints a summary. Returns whether no month failed, and at least one could be had."""
     started = perf_counter()
     manifest = read_manifest(home)

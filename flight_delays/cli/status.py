@@ -115,7 +115,9 @@ def read_status(home: Home) -> dict[str, Any]:
                 "failure": weather_record(manifest, period).get("failure"),
             },
             "checks": checks[period],
-            NOT_RUN: [name for name in CHECKS if all(c["check_name"] != name for c in checks[period])],
+            NOT_RUN: [
+                name for name in CHECKS if all(c["check_name"] != name for c in checks[period])
+            ],
         }
         for period in tried_months(manifest)
         for month in [manifest["months"][period]]

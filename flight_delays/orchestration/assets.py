@@ -53,7 +53,9 @@ def build_assets(selection: Collection[str] | None = None) -> dg.AssetsDefinitio
     specs = asset_specs()
     if selection is not None:
         specs = [
-            spec.replace_attributes(deps=[d for d in spec.deps if d.asset_key.path[-1] in selection])
+            spec.replace_attributes(
+                deps=[d for d in spec.deps if d.asset_key.path[-1] in selection]
+            )
             for spec in specs
         ]
     return dg.multi_asset(

@@ -4,7 +4,6 @@ it would start no more."""
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock

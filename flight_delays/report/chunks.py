@@ -39,7 +39,9 @@ class Chunks:
 
     def within(self, periods: Collection[str], budget: int) -> list[Chunk]:
         """Every cube's years. While they are over the budget, old ones lose their months."""
-        years = [(cube, y) for cube in all_cubes(self._manifest) for y in self._years(cube, periods)]
+        years = [
+            (cube, y) for cube in all_cubes(self._manifest) for y in self._years(cube, periods)
+        ]
         with ThreadPoolExecutor(2) as pool:
             chunks = list(pool.map(lambda year: self._chunk(*year, folded=False), years))
         for cube, year in _folding_order(chunks):
@@ -81,9 +83,10 @@ class Chunks:
     def _query(self, cube: Cube, periods: Sequence[str], folded: bool) -> str:
         """Months are counted from year 0, and a folded year's rows are all in its January."""
         month = "period[:4]::int * 12" + ("" if folded else " + period[6:]::int - 1")
+        files = {t: published_files(self._home, self._manifest, t, periods) for t in cube.tables}
         tables = ", ".join(
             f"{table.name} as not materialized (select *, {month} as month "
-            f"from ({table_query(table, published_files(self._home, self._manifest, table, periods))}))"
+            f"from ({table_query(table, files[table])}))"
             for table in cube.tables
         )
         keys = ", ".join(f'"{key}"' for key in cube.keys)

@@ -30,7 +30,7 @@ class Cube:
     name: str
     tables: tuple[Table, ...]
     sql: str
-    """Its tables have a further column, `month`, which stands for the whole year in a folded one."""
+    """Its tables have a further column, `month`, which in a folded year stands for it all."""
     keys: tuple[str, ...]
     """In the order that rows are sorted in, which decides how well they compress."""
     measures: tuple[str, ...]
@@ -193,7 +193,8 @@ def _reliability(label: str) -> Cube:
         "reliability",
         (PREDICTIONS,),
         f"""
-        select month, model, carrier_dot_id as carrier, least(floor(probability * 10), 9)::int as bin,
+        select month, model, carrier_dot_id as carrier,
+            least(floor(probability * 10), 9)::int as bin,
             count(*) as flights, sum({label}) as late,
             round(sum(probability) * {PROBABILITY_SCALE}) as expected
         from predictions where split = 'test' group by all

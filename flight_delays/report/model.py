@@ -25,7 +25,9 @@ def model_summary(home: Home, manifest: Manifest) -> dict[str, Any]:
         "baseline": BASELINE,
         "stale": model_state(manifest) == "stale",
         "unserved": [n for n, v in versions.items() if registry.served_version(manifest, n) != v],
-        "months": [r for r in read_scores(home, manifest, MODEL_SLICES) if r["dimension"] == "month"],
+        "months": [
+            r for r in read_scores(home, manifest, MODEL_SLICES) if r["dimension"] == "month"
+        ],
         "importance": {name: _importance(home, name, v) for name, v in versions.items()},
         "ablations": json.loads(ablations.read_bytes()) if ablations.exists() else None,
     }

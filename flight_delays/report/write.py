@@ -40,7 +40,9 @@ def render(
     if not whole:
         grid = {p: cells for p, cells in grid.items() if (first or p) <= p <= (last or p)}
         if not grid:
-            raise UserError("The lake has no month in that range. `flight-delays status` lists them.")
+            raise UserError(
+                "The lake has no month in that range. `flight-delays status` lists them."
+            )
 
     document = Document()
     document.add("context", pack_json(page_context(home, manifest, settings, grid, list(grid))))

@@ -2,12 +2,12 @@ from collections import Counter
 from datetime import datetime, time, timedelta
 
 import pytest
+from flight_delays.features.query import feature_query
 
 from flight_contracts import contract
 from flight_contracts.types import Column
 from flight_delays.features import build
 from flight_delays.features.guard import check_columns
-from flight_delays.features.query import feature_query
 from flight_delays.home import Home
 from flight_delays.periods import between
 from tests.flights import flight, month_of_flights, write_archive

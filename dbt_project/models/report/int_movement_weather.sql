@@ -1,10 +1,11 @@
 {{ config(materialized='ephemeral') }}
 
 with movements as (
-    select *
-    from {{ ref('int_movements') }}
-    semi join {{ source('report', 'mart_months') }} using (period)
-    semi join {{ ref('fact_weather') }} using (airport_id)
+    select legs.*
+    from {{ ref('int_movements') }} as legs
+    where
+        {{ being_built() }}
+        and legs.airport_id in (select seen.airport_id from {{ ref('fact_weather') }} as seen)
 )
 
 select

@@ -12,8 +12,7 @@ with untimed_sides as (
         side,
         {{ outcomes() }}
     from {{ ref('int_movements') }}
-    semi join {{ source('report', 'mart_months') }} using (period)
-    where sched_utc is null
+    where {{ being_built() }} and sched_utc is null
     group by all
 ),
 

@@ -26,7 +26,7 @@ zone_hours as (
         epoch_ms(utc_hours.hour_utc) // 3600000 as hour_number,
         timezone(zones.time_zone, utc_hours.hour_utc) as local_time
     from utc_hours
-    cross join (select distinct time_zone from airports) as zones
+    cross join (select distinct airports.time_zone from airports) as zones
 ),
 
 spine as (
@@ -50,14 +50,14 @@ sides as (
 
 traffic as (
     select
-        period,
-        airport_id,
-        hour_utc,
-        hour_number,
-        local_time,
+        spine.period,
+        spine.airport_id,
+        spine.hour_utc,
+        spine.hour_number,
+        spine.local_time,
         {{ airport_counts() }}
     from spine
-    left join sides using (airport_id, hour_number)
+    left join sides on spine.airport_id = sides.airport_id and spine.hour_number = sides.hour_number
     group by all
 ),
 
@@ -92,10 +92,11 @@ weather as (
 
 select
     traffic.* exclude (hour_number, local_time),
+    weather.* exclude (airport_id, hour_number, weather_reports),
     traffic.local_time::date as local_date,
     hour(traffic.local_time) as local_hour,
-    coalesce(weather.weather_reports, 0) as weather_reports,
-    weather.* exclude (airport_id, hour_number, weather_reports)
+    coalesce(weather.weather_reports, 0) as weather_reports
 from traffic
-semi join in_use using (period, airport_id)
-left join weather using (airport_id, hour_number)
+semi join in_use on traffic.period = in_use.period and traffic.airport_id = in_use.airport_id
+left join weather
+    on traffic.airport_id = weather.airport_id and traffic.hour_number = weather.hour_number

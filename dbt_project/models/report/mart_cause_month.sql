@@ -7,5 +7,5 @@ select
     count(*) as occurrences,
     sum(delay_minutes) as delay_minutes
 from {{ ref('fact_delay_attribution') }}
-semi join {{ source('report', 'mart_months') }} using (period)
+where {{ being_built() }}
 group by all

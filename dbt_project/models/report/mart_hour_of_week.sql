@@ -6,6 +6,5 @@ select
     sched_dep_hhmm // 100 % 24 as sched_dep_hour,
     {{ outcomes() }}
 from {{ ref('fact_flight') }}
-semi join {{ source('report', 'mart_months') }} using (period)
-where sched_dep_hhmm is not null
+where {{ being_built() }} and sched_dep_hhmm is not null
 group by all

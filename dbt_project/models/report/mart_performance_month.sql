@@ -5,5 +5,5 @@ select
     dest_airport_id,
     {{ outcomes() }}
 from {{ ref('fact_flight') }}
-semi join {{ source('report', 'mart_months') }} using (period)
+where {{ being_built() }}
 group by all

@@ -32,6 +32,6 @@ select
     mart,
     abs(sum(total)) as rows_at_fault
 from totals
-semi join {{ source('report', 'mart_months') }} using (period)
+where {{ being_built() }}
 group by all
 having sum(total) != 0

@@ -13,12 +13,13 @@ const LATE_COLOURS = ["#2a7f9e", "#9cc7cf", "#f3e3b5", "#ec9a5c", "#b5322a"];
 const lateScale = () => LATE_COLOURS.map((shade, n) => [n / (LATE_COLOURS.length - 1), shade]);
 const scaleBar = (title) => ({
   orientation: "h", y: 0, yanchor: "bottom", yref: "container", len: 0.6, thickness: 8, outlinewidth: 0,
-  tickformat: ".0%", nticks: 6, title: { text: title, side: "top" },
+  tickformat: ".0%", nticks: 6, title: { text: title, side: "top", font: { size: 12 } },
 });
 
 async function plot(node, traces, { xaxis, yaxis, ...layout }) {
   await loadPlotly();
-  const axis = { fixedrange: true, automargin: true, zeroline: false, gridcolor: colour("rule"), ticklabelstandoff: 6 };
+  const axis = { fixedrange: true, automargin: true, zeroline: false, gridcolor: colour("rule"), ticks: "", ticklabelstandoff: 6 };
+  const titled = (its) => ({ ...axis, ...its, title: { ...its?.title, font: { size: 12 }, standoff: 10 } });
   await Plotly.newPlot(node, traces.map((trace) => ({ hoverinfo: "text", ...trace })), {
     height: 300,
     margin: { l: 4, r: 12, t: 8, b: 28 },
@@ -27,8 +28,8 @@ async function plot(node, traces, { xaxis, yaxis, ...layout }) {
     hoverlabel: { bgcolor: "white", bordercolor: colour("muted"), align: "left", font: { color: colour("ink") } },
     showlegend: traces.filter((trace) => trace.name).length > 1,
     dragmode: false,
-    xaxis: { ...axis, ...xaxis },
-    yaxis: { ...axis, ...yaxis },
+    xaxis: titled(xaxis),
+    yaxis: titled(yaxis),
     ...layout,
   }, { displayModeBar: false });
 }

@@ -12,10 +12,13 @@ const REGIONS = [
   { fits: () => true, middle: [-96, 37.5], at: [0, 0], zoom: 1 },
 ];
 
+const westward = (longitude) => (longitude > 0 ? longitude - 360 : longitude);
+const regionOf = (longitude, latitude) => REGIONS.find((region) => region.fits(westward(longitude), latitude));
+
 /** Albers's equal-area cone, touching at the region's middle. */
 function project(longitude, latitude) {
-  const lon = longitude > 0 ? longitude - 360 : longitude;
-  const { middle, at, zoom } = REGIONS.find((region) => region.fits(lon, latitude));
+  const lon = westward(longitude);
+  const { middle, at, zoom } = regionOf(longitude, latitude);
   const cone = Math.sin(middle[1] * RADIANS);
   const radius = (lat) => Math.sqrt(1 + cone ** 2 - 2 * cone * Math.sin(lat * RADIANS)) / cone;
   const angle = cone * (lon - middle[0]) * RADIANS;
@@ -35,11 +38,15 @@ async function plotMap(node, dots, title, choose) {
   const points = placed.map(({ id }) => project(airport(id).longitude, airport(id).latitude));
   const shares = placed.filter((dot) => !dot.thin && dot.share != null).map((dot) => dot.share).sort((a, b) => a - b);
   const [cmin, cmax] = [0.05, 0.95].map((part) => shares[Math.round(part * (shares.length - 1))]);
+  const regions = new Set(placed.map(({ id }) => regionOf(airport(id).longitude, airport(id).latitude)));
   const largest = Math.min(node.clientWidth / 20, 36);
+  // The largest dots get their codes, as far as those do not collide.
+  const named = [];
+  for (let n = 0; n < Math.min(points.length, isNarrow(node) ? 0 : 10); n++) {
+    if (named.every((other) => Math.hypot(points[n][0] - points[other][0], points[n][1] - points[other][1]) > 0.04)) named.push(n);
+  }
   await plot(node, [{
-    mode: "markers+text", x: points.map((p) => p[0]), y: points.map((p) => p[1]),
-    text: placed.map(({ id }, n) => (n < (isNarrow(node) ? 0 : 8) ? plain(airportCode(id)) : "")),
-    textposition: "top center", textfont: { size: 10, color: colour("ink") },
+    mode: "markers", x: points.map((p) => p[0]), y: points.map((p) => p[1]),
     hovertext: placed.map((dot) => dot.tip),
     marker: {
       size: placed.map((dot) => Math.max(largest * Math.sqrt(dot.weight / placed[0].weight), 4.5)),
@@ -47,12 +54,15 @@ async function plotMap(node, dots, title, choose) {
       color: placed.map((dot) => dot.share), colorscale: lateScale(), cmin, cmax, colorbar: scaleBar(title),
       opacity: 0.92, line: { color: "#3d4b5c", width: placed.map((dot) => (dot.thin ? 1.5 : 0.5)) },
     },
+  }, {
+    mode: "text", hoverinfo: "skip", x: named.map((n) => points[n][0]), y: named.map((n) => points[n][1]),
+    text: named.map((n) => plain(airportCode(placed[n].id))), textfont: { size: 10, weight: 600, color: colour("ink"), shadow: "auto" },
   }], {
     height: 0.66 * node.clientWidth + 56, margin: { l: 0, r: 0, t: 0, b: 56 },
     xaxis: { visible: false, range: [-0.4, 0.38] },
     yaxis: { visible: false, range: [-0.29, 0.25], scaleanchor: "x" },
     shapes: [{ type: "path", path: landPath(), layer: "below", fillrule: "nonzero", fillcolor: colour("land"), line: { color: "white", width: 0.8 } }],
-    annotations: REGIONS.filter((r) => r.name).map((r) => ({ text: r.name, x: r.at[0], y: -0.28, showarrow: false, font: { size: 9 } })),
+    annotations: [...regions].filter((r) => r.name).map((r) => ({ text: r.name, x: r.at[0], y: -0.28, showarrow: false, font: { size: 9 } })),
   });
   node.on("plotly_click", (event) => choose(placed[event.points[0].pointIndex].id));
 }

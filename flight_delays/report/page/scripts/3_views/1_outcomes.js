@@ -56,7 +56,7 @@ const CARDS = {
       cube: outcomesCube(filter), columns: outcomeColumns(side), rows: [{ ...sums, thin }],
       body: cards([
         { label: "Flights", value: whole(sums.flights), details: [`scheduled in ${counted(months, "month")}`] },
-        { label: `On time, of ${side.flown}`, value: percent(sideRate(side, "on_time", sums)), thin, details: [`${side.verb} under 15 min late`] },
+        { label: `On time, of ${side.flown}`, value: percent(sideRate(side, "on_time", sums)), thin, details: ["under 15 minutes late"] },
         { label: "On time, of scheduled", value: percent(sideRate(side, "on_time_scheduled", sums)), thin, details: ["as BTS counts it"] },
         status("Cancelled", "cancelled", sums.cancelled_flights),
         status("Diverted", "diverted", sums.diverted_flights),

@@ -1,6 +1,6 @@
 // What weather costs: flights by the category that the airport reported, and the worst days.
 
-const CATEGORIES = { VFR: "good visibility", MVFR: "marginal", IFR: "low cloud or poor visibility", LIFR: "very low or very poor" };
+const CATEGORIES = { VFR: "clear", MVFR: "marginal", IFR: "poor", LIFR: "very poor" };
 const THIN_DAYS = 5;
 const THIN_WEATHER = `† Thin: fewer than ${THIN_FLIGHTS} flights, or than ${THIN_DAYS} days.`;
 
@@ -77,7 +77,7 @@ const BY_CATEGORY = {
       }))),
       notes: [
         side === SIDES.departure && "The source has only departures from these airports, so this is departure delay, by the weather at the origin.",
-        `The category is that of the airport's latest report, at most 90 minutes before the scheduled ${side.name}. Flights without one are left out.`,
+        `The category grades cloud base and visibility. It is that of the airport's latest report, at most 90 minutes before the scheduled ${side.name}. Flights without one are left out.`,
         !lake.exact_delays && "≈ The p90 is the middle of the band that it falls in: 5 minutes wide within an hour, 15 within three hours, and then 60.",
         lacking.length > 0 && `No weather: ${describeMonths(lacking)}.`,
       ],

@@ -18,7 +18,7 @@ const HORIZONS = {
       chart: (node) => plotBars(node, rows.map((row) => ({
         label: modelName(row.model), value: row.auc, colour: modelColour(row.model), interval: interval(row),
         text: row.gain == null ? score(row.auc) : `${score(row.auc)} (${change(row.gain)})`,
-      })), { start: 0.5, title: { text: "AUC, from a guess's 0.5" } }),
+      })), { start: 0.5, title: { text: "AUC, where a guess scores 0.5" } }),
       notes: [lake.model.ablations && "Whiskers are 95% intervals, from resampling days."],
     };
   },
@@ -56,7 +56,7 @@ function importance(rows, model, kind) {
   rows.sort(descending((row) => row.share));
   return {
     rows, columns: [column(kind, "name"), column("Share of gain", "share", percent), column("About", "description")],
-    lead: `${rows[0].name} gives ${percent(rows[0].share)} of what the trees gained.`,
+    lead: `Of what the trees gained, ${percent(rows[0].share)} came from “${rows[0].name}”.`,
     chart: (node) => plotBars(node, rows.slice(0, TOP_FEATURES).map((row) => ({
       label: row.name, value: row.share, text: percent(row.share), tip: row.description, colour: modelColour(model),
     })), { tickformat: ".0%" }),
