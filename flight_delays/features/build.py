@@ -35,17 +35,17 @@ def build_features(
     world, rows = month_world(facts, period)
     findings = []
     if len(rows):
-        built = {
-            "planning": planning_features(published, world.take(rows)),
-            **operations_features(world, rows, list(CUTOFF_HOURS)),
-        }
-        world.kept.clear()
+        flights, labels = world.take(rows), world.dep_del15[rows]
+        built = {"planning": planning_features(published, flights)}
+        built |= operations_features(world, rows, list(CUTOFF_HOURS))
+        world.forget()
+        del world
         findings += [check_columns(model, list(columns)) for model, columns in built.items()]
         if any(finding.failed for finding in findings):
             return _merged(findings)
-        findings += _proofs(facts, world.take(rows), built)
+        findings += _proofs(facts, flights, built)
         for model, columns in built.items():
-            staged[model].write_table(as_table(world, rows, model, columns))
+            staged[model].write_table(as_table(flights, labels, model, columns))
     else:
         findings += [Finding("no_banned_column", 0), Finding("no_leak_by_value", 0)]
         for part in staged.values():
@@ -69,14 +69,13 @@ def _proofs(facts: Facts, flights: Schedule, built: Mapping[str, Columns]) -> li
     return findings
 
 
-def as_table(world: World, rows: Array, model: str, features: Columns) -> pa.Table:
-    label = world.dep_del15[rows]
+def as_table(flights: Schedule, labels: Array, model: str, features: Columns) -> pa.Table:
     return pa.table(
         {name: pa.array(values, from_pandas=True) for name, values in features.items()}
-        | world.take(rows).key_columns()
+        | flights.key_columns()
         | {
-            "cutoff_utc": as_instants(cutoffs(model, world.sched_dep[rows])),
-            LABEL: pa.array(label, mask=label < 0),
+            "cutoff_utc": as_instants(cutoffs(model, flights.sched_dep)),
+            LABEL: pa.array(labels, mask=labels < 0),
         }
     )
 

@@ -20,6 +20,8 @@ from flight_delays.features.weather import weather
 from flight_delays.features.world import Schedule, World, as_date
 from flight_delays.periods import period_of, shift
 
+_MANY_ROWS = 100_000
+
 Published = Callable[[str], PublishedHistory]
 """The history that stood at the start of a month."""
 
@@ -56,26 +58,29 @@ def operations_features(
     world: World, rows: Array, models: Sequence[str], links: Links | None = None
 ) -> dict[str, Columns]:
     """For day_ahead, two_hour or both. `links` replaces two_hour's usual inbound flights."""
-    early = cutoffs("day_ahead", world.sched_dep[rows])
+
+    def done(columns: Columns) -> Columns:
+        # A month's ledgers serve once and are large. A server's are asked again and again.
+        if len(rows) > _MANY_ROWS:
+            world.forget()
+        return _stored(columns)
+
     # two_hour takes its longer history from a day ahead too, and adds the last day by itself.
-    common = _stored(
-        calendar(world.take(rows))
-        | history(world, rows, early)
-        | last_days(world, rows, early)
-        | congestion(world, rows)
-    )
+    early = cutoffs("day_ahead", world.sched_dep[rows])
+    common = done(calendar(world.take(rows)) | congestion(world, rows))
+    common |= done(history(world, rows, early))
+    common |= _stored(last_days(world, rows, early))
     features = {}
     for model in models:
-        at, usual = (
-            cutoffs(model, world.sched_dep[rows]),
-            usual_links(world, CUTOFF_HOURS[model] * HOUR),
-        )
+        at = cutoffs(model, world.sched_dep[rows])
+        usual = usual_links(world, CUTOFF_HOURS[model] * HOUR)
         its_links = links if links and model == "two_hour" else usual
-        columns = rotation(world, rows, at, its_links) | weather(world, rows, at)
+        turns = rotation(world, rows, at, its_links)
+        features[model] = common | _stored(turns | weather(world, rows, at))
         if model == "two_hour":
-            columns |= state(world, rows, at)
-            columns |= inbound(world, rows, at, its_links, columns["quick_turn_minutes"])
-        features[model] = common | _stored(columns)
+            quick = turns["quick_turn_minutes"]
+            features[model] |= _stored(inbound(world, rows, at, its_links, quick))
+            features[model] |= done(state(world, rows, at))
     return features
 
 

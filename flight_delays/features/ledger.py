@@ -125,6 +125,6 @@ class Past:
             back = self._places & NEVER
         elif not isinstance(back, int):
             back = back[self._order]
-        found = np.empty(len(self._places), np.int64)
+        found = np.empty(len(self._places), np.int32)
         found[self._order] = np.searchsorted(self._ledger.places, self._places - back)
         return found

@@ -117,6 +117,7 @@ def prove(
         world = load_world(hidden(facts, minute, how), as_date(days.min()), as_date(days.max()))
         for model, some in witnesses.items():
             again |= operations_features(world, world.find(some), [model])
+        world.forget()
 
     checked, failed, sample = 0, 0, []
     for model, features in again.items():

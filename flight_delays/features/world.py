@@ -145,6 +145,9 @@ class World(Schedule):
         """The rows that can bear on the state of things at a cutoff."""
         return np.flatnonzero(self.day >= day_number(self.first_day) - 6)
 
+    def forget(self) -> None:
+        self.kept.clear()
+
     def find(self, flights: Schedule) -> Array:
         """Each flight's row, or NONE."""
         return self._timetable.find(flights.identity)

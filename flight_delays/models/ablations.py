@@ -119,8 +119,9 @@ def _with_real_tails(data: Dataset, scratch: Path) -> Dataset:
         world, rows = month_world(data.facts, period)
         if len(rows):
             columns = operations_features(world, rows, ["two_hour"], real_links(world))["two_hour"]
+            world.forget()
             part = Staged(scratch, FEATURE_TABLES["two_hour"], period)
-            part.write_table(as_table(world, rows, "two_hour", columns))
+            part.write_table(as_table(world.take(rows), world.dep_del15[rows], "two_hour", columns))
 
     def files(table: Table, periods: Sequence[str]) -> list[Path]:
         return [file for period in periods for file in Staged(scratch, table, period).files()]

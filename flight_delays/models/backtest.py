@@ -17,7 +17,7 @@ from flight_delays.models.recipe import RECIPES
 from flight_delays.models.split import SPLITS
 from flight_delays.models.train import thinned
 
-_KEPT = (*FEATURE_KEY, *LABEL_KNOWN, "split", "label", "day", "cutoff_day", "known_day")
+_KEPT = (*FEATURE_KEY, *LABEL_KNOWN, "split", "label", "day", "cutoff_day", "known_day", "weight")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Backtest:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return Outcomes.count(self.rows["known_day"], self.rows["score"], self.rows["label"])
+        return Outcomes.count(*(self.rows[n] for n in ("known_day", "score", "label", "weight")))
 
     @cached_property
     def probabilities(self) -> Array:

@@ -33,6 +33,7 @@ _FEW_ROWS = 200
 class Sample:
     features: Array
     labels: Array
+    days: Array
 
 
 def as_matrix(columns: Columns, names: Sequence[str], categories: Categories) -> Array:
@@ -89,8 +90,13 @@ class Trees:
 
 
 def fit(
-    inputs: Sequence[Feature], recipe: Recipe, train: Sample, stopping: Sample
+    inputs: Sequence[Feature],
+    recipe: Recipe,
+    train: Sample,
+    stopping: Sample,
+    head_start: Array | None,
 ) -> lightgbm.Booster:
+    """`head_start` is log-odds that the training rows are given, and trees need not learn."""
     rows = len(train.labels)
     parameters = PARAMETERS | {
         "num_leaves": int(np.clip(rows // _ROWS_PER_LEAF, 8, recipe.leaves)),
@@ -101,6 +107,7 @@ def fit(
     data = lightgbm.Dataset(
         train.features,
         train.labels,
+        init_score=head_start,
         feature_name=[feature.name for feature in inputs],
         categorical_feature=[feature.name for feature in inputs if feature.trend == "category"],
     )

@@ -38,14 +38,13 @@ class Outcomes:
     score_sum: Array
 
     @classmethod
-    def count(cls, known_day: Array, scores: Array, labels: Array) -> "Outcomes":
+    def count(cls, known_day: Array, scores: Array, labels: Array, weights: Array) -> "Outcomes":
+        """A flight's weight is how many it stands for, if it is from a sample."""
         cells = known_day.astype(np.int64) * len(_CENTRES) + np.searchsorted(_EDGES, scores)
         cells, places = np.unique(cells, return_inverse=True)
         return cls(
             *np.divmod(cells, len(_CENTRES)),
-            np.bincount(places),
-            np.bincount(places, labels).astype(np.int64),
-            np.bincount(places, scores),
+            *(np.bincount(places, weights * v) for v in (np.ones(len(labels)), labels, scores)),
         )
 
     def __add__(self, more: "Outcomes") -> "Outcomes":

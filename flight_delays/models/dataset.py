@@ -63,7 +63,8 @@ class Dataset:
         self, model: str, inputs: Collection[str], splits: Splits, shares: Shares
     ) -> Iterator[tuple[str, Columns]]:
         """The inputs and key of the sampled rows; and `split` (its place in SPLITS), `label`,
-        both labels by name, `day`, `cutoff_day` and `known_day`. The same rows come every time."""
+        both labels by name, `day`, `cutoff_day`, `known_day` and the sample's `weight`. The same
+        rows come every time."""
         first = day_number(min(splits))
         split_of = np.zeros(day_number(max(splits)) - first + 1, np.int8)
         for day, split in splits.items():
@@ -76,8 +77,10 @@ class Dataset:
             rows = self._outcomes(period, table)
             rows["split"] = split_of[rows["day"] - first]
             chance = np.random.default_rng(rows["day"].min()).random(len(rows["day"]))
-            kept = chance < share_of[rows["split"], rows["label"]]
+            share = np.minimum(share_of[rows["split"], rows["label"]], 1)
+            kept = chance < share
             rows = {name: values[kept] for name, values in rows.items()}
+            rows["weight"] = (1 / share[kept]).astype(np.float32)
             table = table.take(rows.pop("row"))
             rows["cutoff_day"] = _minutes(table["cutoff_utc"]) // DAY
             yield period, {name: table[name].to_numpy() for name in names} | rows

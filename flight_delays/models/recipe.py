@@ -12,7 +12,7 @@ class Recipe:
 
 
 RECIPES = {
-    "planning": Recipe(leaves=31, rounds=200, half_life_days=365),
+    "planning": Recipe(leaves=31, rounds=150, half_life_days=365),
     "day_ahead": Recipe(leaves=63, rounds=250, half_life_days=30),
     "two_hour": Recipe(leaves=127, rounds=400, half_life_days=7),
 }

@@ -7,6 +7,7 @@ from math import log
 import numpy as np
 
 from flight_contracts.features import OPTIONAL, Feature
+from flight_delays.features.ledger import Array
 from flight_delays.models.booster import Categories, Sample, Trees, as_matrix, fit
 from flight_delays.models.dataset import Dataset, Splits
 from flight_delays.models.drift import Profile, profile
@@ -61,13 +62,25 @@ def grow(data: Dataset, model: str, inputs: Sequence[Feature], splits: Splits) -
         columns = np.flatnonzero([feature in optional for feature in inputs])
         rows = np.flatnonzero(chance.random(len(train.labels)) < HIDDEN_SHARE)
         train.features[np.ix_(rows, columns)] = np.nan
+    head_start, offset = None, log(punctual / late)
     if len({day.month for day in days}) < 12 and "month_of_year" in names:
         # With part of a year, trees would take every unseen month for the last one seen.
         train.features[:, names.index("month_of_year")] = 0
-    booster = fit(inputs, RECIPES[model], train, stopping)
+        # planning's history starts some months in, and would stand for the season just as well.
+        if model == "planning":
+            head_start, offset = _month_levels(train), log(total.late / (total.rows - total.late))
+    booster = fit(inputs, RECIPES[model], train, stopping, head_start)
     # From its text, so that it lets go of the training rows and is exactly what will be saved.
-    trees = Trees.from_text(booster.model_to_string(), categories, log(punctual / late))
+    trees = Trees.from_text(booster.model_to_string(), categories, offset)
     return Grown(trees, len(train.labels), seen)
+
+
+def _month_levels(sample: Sample) -> Array:
+    months = sample.days.astype("datetime64[D]").astype("datetime64[M]")
+    month = np.unique(months, return_inverse=True)[1]
+    late, flights = np.bincount(month, sample.labels), np.bincount(month)
+    levels: Array = np.log((late + 1) / (flights - late + 1))[month]
+    return levels
 
 
 def _samples(
@@ -83,10 +96,8 @@ def _samples(
         matrix = as_matrix(rows, names, categories)
         for split, found in parts.items():
             its = rows["split"] == SPLITS.index(split)
-            found.append(Sample(matrix[its], rows["label"][its]))
+            found.append(Sample(matrix[its], rows["label"][its], rows["day"][its]))
     return [
-        Sample(
-            np.concatenate([p.features for p in found]), np.concatenate([p.labels for p in found])
-        )
+        Sample(*map(np.concatenate, zip(*(vars(part).values() for part in found), strict=True)))
         for found in parts.values()
     ]

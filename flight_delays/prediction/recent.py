@@ -112,7 +112,7 @@ class Recent:
             at = cutoffs(model, world.sched_dep[rows])
             if len(rows := rows[shortfalls(world, rows, at, self._norm, model) == ""]):
                 scores = trees.scores(operations_features(world, rows, [model])[model])
-                yield Outcomes.count(known[rows], scores, labels[rows])
+                yield Outcomes.count(known[rows], scores, labels[rows], np.array(max(1 / share, 1)))
 
 
 SHARPEST_FIRST = sorted(CUTOFF_HOURS, key=CUTOFF_HOURS.__getitem__)

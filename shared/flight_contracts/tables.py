@@ -245,8 +245,8 @@ MODEL_OUTCOMES = Table(
         *_MODEL,
         Column("known_date", "date", "The UTC day on which the outcomes became known."),
         Column("band", "integer", "The band, from the lowest scores up."),
-        Column("flights", "long", "Flights in it."),
-        Column("late_flights", "long", "Those that were late."),
+        Column("flights", "double", "Flights in it; scaled up where they were sampled."),
+        Column("late_flights", "double", "Those that were late."),
         Column("score_sum", "double", "Sum of their raw scores, as log-odds."),
     ),
 )
