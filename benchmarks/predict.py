@@ -52,7 +52,7 @@ def time_requests(options: list[object], flights: list[dict[str, str]]) -> float
             times: dict[str, list[float]] = {}
             with requests.Session() as session:
                 session.trust_env = False
-                session.post(f"{url}/predict", json={"flights": flights[::50]}).raise_for_status()
+                session.post(f"{url}/predict", json={"flights": flights}).raise_for_status()
                 for flight in flights[:: len(flights) // _REQUESTS + 1]:
                     started = time.perf_counter()
                     reply = session.post(f"{url}/predict", json={"flights": [flight]})

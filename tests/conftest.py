@@ -13,11 +13,15 @@ from flight_delays.lake.writer import open_writer
 from flight_delays.landing import download
 from flight_delays.orchestration.dbt import run_dbt
 from flight_delays.orchestration.resources import pyspark_session
+from flight_delays.periods import days_in
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.run import run_months
 from flight_delays.settings import Settings
+from tests import airline
 from tests.bts_server import serve_bts
-from tests.support import clean_environment, need
+from tests.flights import write_archive
+from tests.reports import as_reply
+from tests.support import clean_environment, need, train
 
 ROOT = Path(__file__).parents[1]
 
@@ -112,3 +116,22 @@ def command():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def trained(load, tmp_path_factory):
+    """Six months of the made-up airline, with weather and models. Tests must not change it."""
+    source, home = tmp_path_factory.mktemp("source"), Home(tmp_path_factory.mktemp("trained"))
+    weather = tmp_path_factory.mktemp("weather") / "asos.csv"
+    weather.write_text(as_reply(airline.reports(airline.MONTHS)))
+    for period in airline.MONTHS:
+        write_archive(source, period, airline.flights(days_in(period)))
+    assert not any(load(home, source, airline.MONTHS, "features", weather=str(weather)).values())
+    assert train(home)["not_trained"] is None
+    return home
+
+
+@pytest.fixture
+def copied(trained, home):
+    shutil.copytree(trained.root, home.root)
+    return home

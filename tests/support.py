@@ -7,6 +7,9 @@ import pytest
 from flight_contracts.tables import TABLES
 from flight_delays import connect
 from flight_delays.lake.reader import fetch_dicts
+from flight_delays.lake.writer import open_writer
+from flight_delays.pipeline.model import refresh_models
+from flight_delays.settings import Settings
 
 
 def need(found, what):
@@ -40,6 +43,11 @@ def fingerprints(home, names=TABLES):
         ]
         sums[name] = query(home, f"select count(*), sum(hash({', '.join(columns)})) from {name}")[0]
     return sums
+
+
+def train(home, force=False, **settings):
+    with open_writer(home) as lake:
+        return refresh_models(lake, Settings(**settings), "test", force)
 
 
 def clean_environment():

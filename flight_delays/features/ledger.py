@@ -78,6 +78,9 @@ class Ledger:
         order = stable_order(codes)
         rows = rows[order]
         self._subjects = pd.Index(distinct)
+        # pandas builds its hash table at the first question, which two threads must not share.
+        self._subjects.get_indexer(np.zeros(1, np.uint64))
+        assert self._subjects.is_unique
         self.places = codes[order] << _TIME_BITS | known[rows]
         self.rows = np.append(rows, NONE).astype(np.int32)
         # A running sum may wrap around, and the difference of two is right all the same.

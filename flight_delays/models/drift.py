@@ -45,12 +45,16 @@ def profile(matrix: Array, weights: Array, inputs: Sequence[Feature]) -> Profile
 
 def stability(seen: Profile, importance: Mapping[str, float], rows: Columns) -> dict[str, float]:
     """The population stability index of each input that matters. Zero is no change."""
-    found = {}
-    for name, spread in seen.items():
-        if importance[name] >= _MIN_IMPORTANCE:
-            was, now = (
-                np.maximum(shares, _SMALLEST_SHARE)
-                for shares in (spread["shares"], _shares(rows[name], spread["edges"]))
-            )
-            found[name] = float(((now - was) * np.log(now / was)).sum())
-    return found
+    return {
+        name: _index(np.array(spread["shares"]), _shares(rows[name], spread["edges"]))
+        for name, spread in seen.items()
+        if importance[name] >= _MIN_IMPORTANCE
+    }
+
+
+def _index(was: Array, now: Array) -> float:
+    """A lake's first weeks have no history, so fewer nulls than in training is no drift."""
+    if now[-1] < was[-1] < 1:
+        was = np.append(was[:-1] * (1 - now[-1]) / (1 - was[-1]), now[-1])
+    was, now = np.maximum(was, _SMALLEST_SHARE), np.maximum(now, _SMALLEST_SHARE)
+    return float(((now - was) * np.log(now / was)).sum())

@@ -70,18 +70,22 @@ def parse_flights(
     """The lake's own airports and carriers, by code, stand in where the reference has none."""
     parts = [_date_and_time(row) for row in rows]
     latest = datetime.now(UTC).date() + timedelta(365 * MAX_YEARS_AHEAD)
-    dates = resolve_dates({cells for cells, _ in parts}, "the schedule", latest)
-    as_hhmm = any((m := _HHMM.fullmatch(t)) and len(m[1]) > 2 for t in {t for _, t in parts})
+    dates = resolve_dates(
+        {cells for part in parts for cells in part[:2] if cells}, "the schedule", latest
+    )
+    as_hhmm = any((m := _HHMM.fullmatch(t)) and len(m[1]) > 2 for t in {t for *_, t in parts})
     airport: Callable[[str, date], Airport] = cache(lambda code, day: _airport(code, day, airports))
     carrier: Callable[[str, date], Carrier] = cache(lambda code, day: _carrier(code, day, carriers))
     flights, faults = [], []
-    for row, (cells, clock) in zip(rows, parts, strict=True):
+    for row, (cells, stated, clock) in zip(rows, parts, strict=True):
         try:
             if not (day := dates[cells]):
                 raise UserError(
                     f"{' '.join(cells).strip()[:40]!r} is not a date between 1987-10 and "
                     f"{MAX_YEARS_AHEAD} years from now. Write it as YYYY-MM-DD."
                 )
+            if stated and dates[stated] != day:
+                raise UserError(f"it has two dates, {day} and the one in {row.time[:40]!r}.")
             ends = airport(row.origin, day), airport(row.dest, day)
             if ends[0] == ends[1]:
                 raise UserError(f"the origin and the destination are both {ends[0].code}.")
@@ -97,11 +101,15 @@ def parse_flights(
     return flights
 
 
-def _date_and_time(row: Typed) -> tuple[DateCells, str]:
-    """The time's cell may hold the date too."""
+def _date_and_time(row: Typed) -> tuple[DateCells, DateCells | None, str]:
+    """The row's date, any date that the time's cell holds, and the clock."""
     both = _DATE_AND_TIME.fullmatch(row.time.lower())
     day, clock = both.groups() if both else ("", row.time.lower())
-    return DateCells(row.date or day, row.year, row.month, row.day), clock
+    return (
+        DateCells(row.date or day, row.year, row.month, row.day),
+        DateCells(day) if day else None,
+        clock,
+    )
 
 
 def _hhmm(text: str, as_hhmm: bool) -> int:

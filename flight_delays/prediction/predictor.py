@@ -100,7 +100,7 @@ class Predictor:
         """Does now what the first request would otherwise wait for."""
         for model in self.served if self._recent else {"planning"} & self.served.keys():
             self._scorer(model)
-        now = np.array([time.time() // 60])
+        now = np.array([self._recent.as_of if self._recent else time.time() // 60])
         self._published(period_of(as_date(cutoffs("planning", now)[0] // DAY)))
         _ = self._usual, self._codes
         return self

@@ -43,15 +43,15 @@ class Served:
 
 class Recent:
     def __init__(self, lake: Facts, facts: Facts, as_of: int) -> None:
-        self._facts, self._norm, self._as_of = facts, Norm.of(lake), as_of
+        self._facts, self._norm, self.as_of = facts, Norm.of(lake), as_of
         self._today = as_date(as_of // DAY)
         self._world = lru_cache(2)(lambda first, last: load_world(facts, first, last))
 
     def serve(self, flights: Schedule, models: list[str], notes: Array) -> Iterator[Served]:
         """Each flight gets the first of the models that it can. `notes` is given the reason why it
         could not have the last that it was refused."""
-        reached = {model: cutoffs(model, flights.sched_dep) <= self._as_of for model in models}
-        moment = datetime.fromtimestamp(self._as_of * 60, UTC)
+        reached = {model: cutoffs(model, flights.sched_dep) <= self.as_of for model in models}
+        moment = datetime.fromtimestamp(self.as_of * 60, UTC)
         for model in models:
             late = f"its cutoff is after the operations end, at {moment:%Y-%m-%d %H:%M} UTC"
             notes[~reached[model]] = f"Not {model}: {late}."
@@ -105,7 +105,7 @@ class Recent:
             known = (world.departed if label == "dep_del15" else world.arrived) // DAY
             days = (world.day >= day_number(start)) & (world.day <= day_number(self._today))
             rows = np.flatnonzero(
-                days & (labels >= 0) & (known > after_day) & (known * DAY < self._as_of)
+                days & (labels >= 0) & (known > after_day) & (known * DAY < self.as_of)
             )
             share = _CALIBRATION_FLIGHTS_A_DAY * len(np.unique(world.day[rows])) / max(len(rows), 1)
             rows = rows[world.identity[rows] % 1000 < share * 1000]

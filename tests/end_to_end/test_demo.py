@@ -68,9 +68,17 @@ def test_scores_follow_from_the_predictions_and_beat_the_baseline(demo, command)
         assert row["rows"] == len(tested)
         assert row["auc"] == pytest.approx(roc_auc_score(labels, probabilities))
         assert row["brier"] == pytest.approx(brier_score_loss(labels, probabilities))
-    assert [row["model"] for row in scores] == ["day_ahead", "route_rate"]
-    assert scores[0]["auc"] > scores[1]["auc"] + 0.05
-    assert scores[0]["brier"] < scores[1]["brier"]
+    assert [row["model"] for row in scores] == ["planning", "day_ahead", "two_hour", "route_rate"]
+    planning, day_ahead, two_hour, baseline = (row["auc"] for row in scores)
+    assert baseline + 0.05 < planning < day_ahead < two_hour
+    assert scores[2]["ece"] < 0.01
+
+
+def test_the_command_that_it_suggests_scores_a_flight(demo, command):
+    line = next(line for line in demo[1].splitlines() if "Score a flight" in line)
+    printed = command(*line.partition("flight-delays ")[2].split()).stdout
+    assert printed.startswith("B6 from JFK to MCO, 2014-03-14 at 19:30")
+    assert "From the planning model." in printed
 
 
 def test_real_months_stay_out_of_the_demos_home(demo, command, tmp_path):

@@ -1,5 +1,6 @@
 """kill -9 at seeded points of a backfill that reloads two months and adds a third."""
 
+import os
 import random
 import shutil
 import signal
@@ -24,7 +25,8 @@ pytestmark = pytest.mark.heavy
 MONTHS = ["2019-01", "2019-02", "2019-03"]
 LAYERS = ["bronze_flights", "silver_flights", "fact_flight", "fact_delay_attribution", "dim_date"]
 COMPARED = [name for name in TABLES if name != "check_results"]
-KILLS = 30
+# `make bench-kills` asks for 30.
+KILLS = int(os.environ.get("KILLS", 6))
 
 
 def run(point, home, source):
@@ -69,7 +71,8 @@ def test_readers_see_whole_months_and_a_rerun_converges(tmp_path):
     commits = [n for n, line in enumerate(changes, 1) if "os.rename" in line and "/lake/" in line]
     others = [n for n in range(1, commits[-1]) if n not in commits]
     chance = random.Random(3)
-    points = sorted(chance.sample(commits, 20) + chance.sample(others, KILLS - 20))
+    aimed = chance.sample(commits[:-1], KILLS * 2 // 3 - 1)
+    points = sorted([*aimed, commits[-1], *chance.sample(others, KILLS // 3)])
 
     def kill_and_look(point):
         home = Home(tmp_path / f"killed-{point:03}")

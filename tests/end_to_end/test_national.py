@@ -1,13 +1,19 @@
-"""Every US flight of twelve real months, from archive to model in one command."""
+"""Every US flight of twelve real months, from archive to gold in one command."""
 
 import csv
-import json
 import subprocess
 import sys
 
 import pytest
 
+from flight_contracts.tables import FEATURE_TABLES
+from flight_delays.features.build import build_features
+from flight_delays.features.compute import published_histories
+from flight_delays.features.facts import lake_facts
 from flight_delays.home import Home
+from flight_delays.lake.reader import open_duckdb
+from flight_delays.lake.staging import Staged
+from flight_delays.lake.writer import open_writer
 from tests.support import query
 
 pytestmark = pytest.mark.heavy
@@ -18,7 +24,16 @@ def national(shared_data, command, tmp_path_factory):
     archives, home = tmp_path_factory.mktemp("archives"), Home(tmp_path_factory.mktemp("home"))
     writer = shared_data.parent / "tools" / "make_archives.py"
     subprocess.run([sys.executable, writer, archives], check=True, capture_output=True)
-    command("run", "--home", home.root, "--source", archives, env={"TZ": "Asia/Tokyo"})
+    command(
+        "run",
+        "--home",
+        home.root,
+        "--source",
+        archives,
+        "--until",
+        "gold",
+        env={"TZ": "Asia/Tokyo"},
+    )
     return home
 
 
@@ -65,9 +80,13 @@ def test_the_derived_arrival_clock_agrees_by_an_independent_count(national):
     )
 
 
-def test_the_model_beats_the_baseline(national, command):
-    model, baseline = json.loads(
-        command("evaluate", "--home", national.root, "--format", "json").stdout
-    )
-    assert model["auc"] > baseline["auc"] + 0.05
-    assert model["brier"] < baseline["brier"]
+def test_a_national_month_has_features_that_pass_the_proof(national):
+    with open_writer(national) as lake, open_duckdb(lake.staging) as db:
+        facts = lake_facts(db, national, lake.manifest)
+        staged = {name: Staged(lake.staging, t, "1995-08") for name, t in FEATURE_TABLES.items()}
+        findings = build_features(facts, published_histories(facts), "1995-08", staged)
+    assert [(finding.check, finding.checked > 0, finding.failed) for finding in findings] == [
+        ("no_banned_column", True, 0),
+        ("no_leak_by_value", True, 0),
+        ("one_row_per_flight", True, 0),
+    ]

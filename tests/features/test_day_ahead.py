@@ -5,9 +5,8 @@ import pytest
 
 from flight_contracts import contract
 from flight_contracts.types import Column
-from flight_delays.features import build
+from flight_delays.features import build, compute
 from flight_delays.features.guard import check_columns
-from flight_delays.features.query import feature_query
 from flight_delays.home import Home
 from flight_delays.periods import between
 from tests.flights import flight, month_of_flights, write_archive
@@ -97,24 +96,32 @@ def test_a_recovered_schedule_is_left_out(lake):
 
 
 @pytest.mark.parametrize(
-    ("wrapper", "check"),
+    ("change", "check"),
     [
-        ("select *, 1 as taxi_out_minutes from ({})", "no_banned_column"),
-        ("from ({}) where flight_number != 1", "one_row_per_flight"),
+        (lambda world, rows: {"taxi_out_minutes": rows}, "no_banned_column"),
+        (lambda world, rows: {"sched_block_minutes": world.dep_delay[rows]}, "no_leak_by_value"),
     ],
 )
-def test_a_faulty_query_publishes_nothing(lake, load, monkeypatch, wrapper, check):
-    before = fingerprints(lake, ["features_day_ahead"])
-    monkeypatch.setattr(build, "feature_query", lambda model: wrapper.format(feature_query(model)))
-    load(lake, "unused", [MONTHS[0]], steps=["features"], force=True)
+def test_faulty_features_publish_nothing(lake, load, monkeypatch, change, check):
+    before, sound = fingerprints(lake, ["features_day_ahead"]), compute.congestion
+    monkeypatch.setattr(compute, "congestion", lambda *args: sound(*args) | change(*args))
+    failures = load(lake, "unused", [MONTHS[0]], steps=["features"], force=True)
+    assert f"[{check}]" in failures[MONTHS[0]]["message"]
     assert checks(lake, MONTHS[0])[check]["status"] == "failed"
     assert fingerprints(lake, ["features_day_ahead"]) == before
+
+
+def test_a_flight_with_no_features_fails_the_month(lake, load, monkeypatch):
+    sound = build.as_table
+    monkeypatch.setattr(build, "as_table", lambda *args: sound(*args).slice(1))
+    load(lake, "unused", [MONTHS[0]], steps=["features"], force=True)
+    assert checks(lake, MONTHS[0])["one_row_per_flight"]["status"] == "failed"
 
 
 def test_the_guard_names_each_fault(monkeypatch):
     allowed = (Column("weekday", "integer", ""), Column("DEP_DELAY", "integer", ""))
     monkeypatch.setitem(contract.ALLOW_LISTS, "day_ahead", allowed)
-    assert check_columns("day_ahead", ["period", "DEP_DELAY", "mood", "dep_del15"]).sample == [
+    assert check_columns("day_ahead", ["DEP_DELAY", "mood"]).sample == [
         {"column": "weekday", "fault": "missing"},
         {"column": "DEP_DELAY", "fault": "banned: not known at the cutoff"},
         {"column": "mood", "fault": "not on day_ahead's allow-list"},

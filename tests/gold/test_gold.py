@@ -7,6 +7,7 @@ import pytest
 from flight_contracts.tables import DBT_TABLES, DIMENSION_MEMBERS, SILVER_FLIGHTS
 from flight_contracts.weather import FACT_WEATHER, SILVER_WEATHER
 from flight_delays.gold import build
+from flight_delays.gold.members import create_holidays
 from flight_delays.gold.project import DATABASE, copy_project
 from flight_delays.home import Home
 from flight_delays.lake.reader import create_view, open_duckdb
@@ -52,6 +53,12 @@ def test_dimensions_are_filled_from_the_reference_tables(gold):
     ]
     assert query(gold, "select min(flight_date), max(flight_date), count(*) from dim_date") == [
         (date(2019, 1, 1), date(2019, 3, 31), 90)
+    ]
+    near = "select holiday, days_from_holiday from dim_date where day_of_month = 21"
+    assert query(gold, f"{near} order by flight_date") == [
+        ("Martin Luther King Jr. Day", 0),
+        (None, 3),
+        (None, None),
     ]
 
 
@@ -105,10 +112,11 @@ def test_dbt_unit_tests_pass_and_the_models_have_the_contracts_columns(tmp_path)
         create_view(db, SILVER_FLIGHTS, [])
         create_view(db, DIMENSION_MEMBERS, [])
         create_view(db, SILVER_WEATHER, [])
+        create_holidays(db, ["2019-01"])
     run = invoke(tmp_path, ["build"])
     results = run.get_artifact("run_results.json")["results"]
     assert [r["message"] for r in results if r["status"] not in ("pass", "success")] == []
-    assert sum(r["unique_id"].startswith("unit_test.") for r in results) == 7
+    assert sum(r["unique_id"].startswith("unit_test.") for r in results) == 5
     with duckdb.connect(tmp_path / DATABASE) as db:
         for table in (*DBT_TABLES, FACT_WEATHER):
             assert db.sql(f"from {table.name}").columns == table.names

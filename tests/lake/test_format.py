@@ -21,9 +21,10 @@ from flight_delays.lake import writer
 from flight_delays.lake.manifest import FORMAT_VERSION, read_manifest
 from flight_delays.lake.staging import Staged
 from flight_delays.lake.writer import open_writer
+from flight_delays.models import registry
 from tests.flights import month_of_flights, write_archive
 from tests.reports import as_reply, report
-from tests.support import query
+from tests.support import query, train
 
 FLIGHTS = 59 * 33
 ADDED = Column("added", "timestamp", "A column that format 1 lacks.")
@@ -101,3 +102,16 @@ def test_a_run_extends_format_1(old, load, source, tmp_path):
     assert query(old, "select count(*) from features_day_ahead") == [(FLIGHTS + 62,)]
     assert query(old, "select period, station from fact_weather") == [("2019-03", "JFK")]
     assert read_manifest(old)["format_version"] == FORMAT_VERSION
+
+
+def test_format_1s_model_is_the_one_to_beat_and_can_be_served_again(old, load):
+    first = read_manifest(old)["model"]["version"]
+    assert registry.served_version(read_manifest(old), "day_ahead") == first
+    load(old, "unused", [], steps=["features"])
+    assert train(old)["not_trained"] is None
+    with open_writer(old) as lake:
+        registry.restore(old, lake.manifest, "day_ahead", first)
+        lake.publish([])
+    train(old)
+    scores = "select model_version, auc from model_scores where model = 'day_ahead'"
+    assert query(old, scores) == [(first, pytest.approx(0.8339, abs=0.02))]

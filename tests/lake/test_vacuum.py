@@ -3,13 +3,14 @@ import os
 
 from deltalake import DeltaTable
 
-from flight_contracts.tables import FEATURES_DAY_AHEAD
+from flight_contracts.tables import FEATURE_TABLES
 from flight_delays import connect
 from flight_delays.lake.staging import Staged
 from flight_delays.lake.vacuum import vacuum
 from flight_delays.lake.writer import open_writer
 from tests.support import query
 
+FEATURES_DAY_AHEAD = FEATURE_TABLES["day_ahead"]
 WEEKDAY = "select weekday from features_day_ahead"
 
 

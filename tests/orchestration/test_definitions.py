@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import flight_delays
+from flight_contracts.contract import MODELS
 from flight_contracts.tables import TABLES
 from flight_delays.checks.catalog import CHECKS
 from flight_delays.orchestration.definitions import defs
@@ -28,7 +29,7 @@ def test_the_workspace_names_the_definitions():
 
 
 def test_every_table_is_an_asset_with_a_description_and_a_schema(specs):
-    others = {"flight_archive", "weather_reports", "model_day_ahead"}
+    others = {"flight_archive", "weather_reports", *(f"model_{name}" for name in MODELS)}
     assert set(specs) == set(TABLES) - {"check_results"} | others
     for spec in specs.values():
         assert spec.description
@@ -49,7 +50,7 @@ def test_every_check_is_shown_by_month():
     (assets,) = defs().assets
     assert {spec.name: spec.partitions_def for spec in assets.check_specs} == dict.fromkeys(
         CHECKS, MONTHS
-    ) | {"newest_month_on_time": None}
+    ) | dict.fromkeys(["newest_month_on_time", "model_auc", "model_calibration", "feature_drift"])
 
 
 def test_only_the_orchestration_folder_imports_dagster():
