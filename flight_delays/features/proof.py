@@ -50,7 +50,8 @@ def _noise(column: Column, row: str, instant: str) -> str:
         value = f"{chance} % 2"
     else:
         value = f"{chance} // 5"
-    return f"({value})::{sql_type(column)}"
+    # A quarter never happen at all, as if cancelled.
+    return f"if(hash({row}, {instant}) % 4 = 0, null, {value})::{sql_type(column)}"
 
 
 def hidden(facts: Facts, minute: int, how: How, schedule_too: bool = False) -> Facts:

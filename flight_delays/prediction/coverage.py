@@ -63,16 +63,18 @@ class Norm:
 
 @kept
 def _counts(w: World, circle: str) -> tuple[Array, Ledger]:
-    """Scheduled flights by flight date, and within it by local clock."""
+    """Scheduled flights by flight date, and within it by local clock; and whether each has left."""
     subjects = _subjects(w, _CIRCLES[circle])
-    return subjects, Ledger(subjects, w.day * DAY + np.minimum(w.clock, DAY - 1))
+    return subjects, Ledger(
+        subjects, w.day * DAY + np.minimum(w.clock, DAY - 1), w.departed < NEVER
+    )
 
 
 @kept
-def _outcomes(w: World, circle: str) -> Ledger:
+def _outcomes(w: World) -> Ledger:
     flew = w.departed < NEVER
     filled = (flew & has for has in _filled(w).values())
-    return Ledger(_subjects(w, _CIRCLES[circle]), w.sched_dep, flew, *filled)
+    return Ledger(_subjects(w, ()), w.sched_dep, flew, *filled)
 
 
 def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str) -> Array:
@@ -104,22 +106,26 @@ def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str
         later = [ends.count(b * DAY + rest) - ends.count(b * DAY) for b in (0, 1, 7, HISTORY_DAYS)]
         lacks(schedule, _short(later[0], _OF_LAST_WEEKS * np.min(later[1:], axis=0)))
 
-        past = _outcomes(world, circle).before(subjects, cutoffs - HOUR)
-        days = np.diff([past.totals(back * DAY)[:2] for back in range(HISTORY_DAYS)], axis=0)
-        silent = _short(days[:, 1], _MIN_DEPARTED * days[:, 0])
+        ended = ledger.before(subjects, (day - (model == "day_ahead")) * DAY)
+        days = np.diff([ended.totals(back * DAY) for back in range(HISTORY_DAYS - 1)], axis=0)
         # One airport or carrier can be shut for a day or two. The whole network cannot.
-        lacks(
-            f"the operations lack outcomes{circle} in {weeks}",
-            silent.sum(axis=0) > 3 * bool(circle),
-        )
+        silent = _silent(days[:, 0], days[:, 1]).sum(axis=0) > 3 * bool(circle)
+        lacks(f"the operations lack outcomes{circle} in {weeks}", silent)
         if not circle:
-            due, left, *_ = past.totals(3 * HOUR)
-            lacks("the operations lack the last hours' outcomes", _short(left, _MIN_DEPARTED * due))
+            past = _outcomes(world).before(subjects, cutoffs - HOUR)
+            spans = np.diff([past.totals(hours * HOUR)[:2] for hours in (0, 3, 27, 51)], axis=0)
+            silent = _silent(spans[:, 0], spans[:, 1]).any(axis=0)
+            lacks("the operations lack the last hours' outcomes", silent)
             _, flown, *filled = past.totals(7 * DAY)
             for (what, share), count in zip(norm.filled.items(), filled, strict=True):
                 if model == "two_hour" or what != "taxi times":
                     lacks(f"the operations lack {what}", count < _OF_THE_LAKE * share * flown)
     return found
+
+
+def _silent(due: Array, left: Array) -> Array:
+    silent: Array = (due > 2 * _SPARE_FLIGHTS) & (left < _MIN_DEPARTED * due)
+    return silent
 
 
 def _short(count: Array, needed: Array) -> Array:

@@ -15,7 +15,13 @@ from flight_delays.features.world import Schedule, day_number
 from flight_delays.prediction.schedule import Typed
 from flight_delays.reading.dates import DateCells, resolve_dates
 from flight_delays.reading.numbers import blank_to_null
-from flight_delays.reference import Airport, Carrier, find_airport, find_carrier
+from flight_delays.reference.lookup import (
+    Airport,
+    Carrier,
+    find_airport,
+    find_carrier,
+    has_iata_code,
+)
 
 MAX_YEARS_AHEAD = 10
 _FAULTS_SHOWN = 10
@@ -141,8 +147,11 @@ def _number(text: str, carrier: Carrier) -> int | None:
 def _airport(text: str, day: date, in_lake: Mapping[str, Airport]) -> Airport:
     code = re.sub(r"^K(?=...$)", "", text.upper())
     found = find_airport(None, code, day) if code else None
-    if found is None or found.airport_id < 0 or not found.state:
-        found = in_lake.get(code)
+    if code in in_lake:
+        found = found if found and found.airport_id > 0 else in_lake[code]
+    # BTS also lists strips and lakes under codes such as XXX, which a slip could hit.
+    elif not (found and has_iata_code(found)):
+        found = None
     if found is None or not found.time_zone:
         raise UserError(f"{text[:40]!r} is not a known US airport. Give its code, such as JFK.")
     return found

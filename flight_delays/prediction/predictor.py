@@ -140,11 +140,13 @@ class Predictor:
         chances = scorer.calibrator.probabilities(scorer.trees.scores(features), days)
         reasons = scorer.explainer.reasons(features, flights)
         ages = {day: self._age(day) if model == "planning" else "" for day in set(days.tolist())}
-        answers = []
+        answers, flown = [], {carrier.carrier_dot_id for carrier in self._codes[1].values()}
         for flight, chance, why, note, day in zip(
             flights, chances, reasons, notes, days, strict=True
         ):
             usual, novelty = self._usual.of(flight)
+            if flight.carrier.carrier_dot_id not in flown:
+                novelty += f" The lake has no flights of {flight.carrier.name}."
             answers.append(
                 Prediction(
                     date=flight.date,
@@ -157,7 +159,7 @@ class Predictor:
                     usual_rate=round(usual, 4),
                     model=model,
                     reasons=why,
-                    note=" ".join(filter(None, [note, ages[day], novelty])),
+                    note=" ".join(filter(None, [note, ages[day], novelty.strip()])),
                     label=self._label,
                     model_version=scorer.version,
                 )

@@ -57,6 +57,8 @@ class Recent:
             notes[~reached[model]] = f"Not {model}: {late}."
         months = flights.day.astype("datetime64[D]").astype("datetime64[M]")
         near = np.logical_or.reduce([np.zeros(len(flights), bool), *reached.values()])
+        # The rest of a flight's day is part of its schedule.
+        near = np.isin(flights.day, flights.day[near])
         for month in np.unique(months[near]):
             places = np.flatnonzero(near & (months == month))
             world, rows = self._place(flights.take(places))

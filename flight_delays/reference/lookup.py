@@ -100,6 +100,11 @@ def find_carrier(dot_id: int | None, code: str | None, day: date) -> Carrier:
     return Carrier(dot_id, without_suffix(code) if code else None, known.name if known else None)
 
 
+def has_iata_code(airport: Airport) -> bool:
+    place = _places_by_code().get(airport.code or "")
+    return bool(place and place["iata"] == airport.code and place["country"] in US_COUNTRIES)
+
+
 def icao_code(airport: Airport) -> str | None:
     """An airport that `airportsdata` lacks has closed, and is taken to have been K + its code."""
     if not airport.code or not re.fullmatch(r"[0-9A-Z]{3}", airport.code):

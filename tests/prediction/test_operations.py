@@ -93,6 +93,7 @@ def test_predict_computes_the_features_that_training_did(trained, until_may, fil
         schedule, np.full(len(typed), "", object)
     )
     assert {some.model for some in found} == set(ALLOW_LISTS)
+    assert sum(typed[n].date > str(TODAY) for n in found[1].places) > 10
     for some in found:
         rows = records(trained, f"from features_{some.model} where flight_date >= '{TODAY}'")
         stored = {(str(row["flight_date"]), str(row["flight_number"])): row for row in rows}
@@ -115,6 +116,7 @@ def test_each_flight_gets_the_sharpest_model_that_its_cutoff_allows_and_the_back
     for row in predict(asked(TODAY, TODAY + timedelta(1))):
         leaves = scheduled(str(row["date"]), int(row["time"].replace(":", "")), row["origin"])
         hours = (leaves - NOW) / timedelta(hours=1)
+        assert "lack" not in row["note"], row
         assert row["model"] == (
             "two_hour" if hours <= 2 else "day_ahead" if hours <= 24 else "planning"
         )
@@ -142,7 +144,7 @@ def test_by_default_the_operations_end_at_their_last_departure(predict):
         ("delete from {} where carrier_code = 'UA'", "lack flights"),
         ("delete from {} where day(flight_date) = 20 and dep_utc is null", "day's schedule lacks"),
         ("update {} set dep_utc = null where day(flight_date) = 18", "lack outcomes"),
-        ("update {} set dep_utc = null where day(flight_date) > 18", "lack outcomes"),
+        ("update {} set dep_utc = null where day(flight_date) > 18", "the last hours' outcomes"),
         ("update {} set tail_number = null", "lack tail numbers"),
         ("update {} set arr_utc = null", "lack arrival times"),
     ],
