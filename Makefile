@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WORKERS := --numprocesses 2 --dist loadfile
 STAMP := .venv/.installed
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo test test-heavy lint format check-wheel check-docker bench lock clean
+.PHONY: help install demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills lock clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
@@ -21,10 +22,10 @@ demo: install ## Run the whole pipeline on a year of real flights, offline
 	$(BIN)/flight-delays demo
 
 test: install ## Run the tests
-	$(BIN)/pytest -m "not heavy"
+	$(BIN)/pytest $(WORKERS) -m "not heavy"
 
 test-heavy: install ## Run the tests that take minutes: real national months, 39 years of files, faults
-	$(BIN)/pytest -m heavy
+	$(BIN)/pytest $(WORKERS) -m heavy
 
 lint: install ## Check the Python with ruff and mypy, and the dbt models with sqlfluff
 	$(BIN)/ruff check .
@@ -46,6 +47,14 @@ check-docker: ## Replay the Dockerfile without Docker, and run the result (Debia
 bench: install ## Time archive to gold beside a bare DuckDB script: make bench ARCHIVES=DIR
 	$(if $(ARCHIVES),,$(error Name a folder of BTS's monthly zip files: make bench ARCHIVES=DIR))
 	$(BIN)/python benchmarks/archive_to_gold.py $(ARCHIVES)
+
+bench-models: install ## Time predict and serve, and train on 42 million rows: make bench-models LAKE=DIR
+	$(if $(LAKE),,$(error Name a home with national months and models: make bench-models LAKE=DIR))
+	$(BIN)/python benchmarks/predict.py $(LAKE)
+	$(BIN)/python benchmarks/training_scale.py $(LAKE)
+
+bench-kills: install ## Kill a backfill at 30 seeded points, where test-heavy tries 6
+	KILLS=30 $(BIN)/pytest tests/end_to_end/test_kills.py
 
 # Does not depend on install, which fails while the lock contradicts pyproject.toml.
 lock: ## Bring requirements.lock in line with pyproject.toml, keeping the pins that still fit

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from typing_extensions import TypedDict
 
 from flight_contracts.contract import MODELS
@@ -106,9 +107,13 @@ class Predictor:
         return self
 
     def predict(self, flights: Flights) -> list[Prediction]:
-        """`flights` is a CSV or Parquet file, or mappings with that file's columns."""
-        is_file = isinstance(flights, str | os.PathLike)
-        typed = read_schedule(Path(flights).expanduser()) if is_file else from_records(flights)  # type: ignore[arg-type]
+        """`flights` is a CSV or Parquet file, or a DataFrame or mappings with its columns."""
+        if isinstance(flights, str | os.PathLike):
+            typed = read_schedule(Path(flights).expanduser())
+        elif isinstance(flights, pd.DataFrame):
+            typed = from_records(flights.to_dict("records"))
+        else:
+            typed = from_records([flights] if isinstance(flights, Mapping) else flights)
         parsed = parse_flights(typed, *self._codes)
         schedule, notes = as_schedule(parsed), np.full(len(parsed), "", object)
         answers: dict[int, Prediction] = {}

@@ -5,6 +5,7 @@ import io
 import json
 from datetime import date, time
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -69,11 +70,12 @@ def test_a_file_as_people_type_it_scores_as_a_clean_one(score, typed):
     assert score(typed) == score(CLEAN)
 
 
-def test_parquet_scores_as_csv(predictor, score, tmp_path):
+def test_parquet_and_a_data_frame_score_as_csv(predictor, score, tmp_path):
     columns = {"date": [date(2019, 8, 30), date(2019, 8, 13)], "carrier": ["AA", "UA"]}
     columns |= {"origin": ["JFK", "ORD"], "dest": ["ORD", "DEN"], "flight_number": [100, None]}
     pq.write_table(pa.table(columns | {"time": [time(6), time(21, 15)]}), tmp_path / "day.parquet")
     assert predictor.predict(tmp_path / "day.parquet") == score(CLEAN)
+    assert predictor.predict(pd.read_csv(io.StringIO(CLEAN), parse_dates=["date"])) == score(CLEAN)
 
 
 @pytest.mark.parametrize(
