@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from typing_extensions import TypedDict
 
 from flight_contracts.contract import MODELS
@@ -100,15 +101,19 @@ class Predictor:
         """Does now what the first request would otherwise wait for."""
         for model in self.served if self._recent else {"planning"} & self.served.keys():
             self._scorer(model)
-        now = np.array([time.time() // 60])
+        now = np.array([self._recent.as_of if self._recent else time.time() // 60])
         self._published(period_of(as_date(cutoffs("planning", now)[0] // DAY)))
         _ = self._usual, self._codes
         return self
 
     def predict(self, flights: Flights) -> list[Prediction]:
-        """`flights` is a CSV or Parquet file, or mappings with that file's columns."""
-        is_file = isinstance(flights, str | os.PathLike)
-        typed = read_schedule(Path(flights).expanduser()) if is_file else from_records(flights)  # type: ignore[arg-type]
+        """`flights` is a CSV or Parquet file, or a DataFrame or mappings with its columns."""
+        if isinstance(flights, str | os.PathLike):
+            typed = read_schedule(Path(flights).expanduser())
+        elif isinstance(flights, pd.DataFrame):
+            typed = from_records(flights.to_dict("records"))
+        else:
+            typed = from_records([flights] if isinstance(flights, Mapping) else flights)
         parsed = parse_flights(typed, *self._codes)
         schedule, notes = as_schedule(parsed), np.full(len(parsed), "", object)
         answers: dict[int, Prediction] = {}
@@ -140,11 +145,13 @@ class Predictor:
         chances = scorer.calibrator.probabilities(scorer.trees.scores(features), days)
         reasons = scorer.explainer.reasons(features, flights)
         ages = {day: self._age(day) if model == "planning" else "" for day in set(days.tolist())}
-        answers = []
+        answers, flown = [], {carrier.carrier_dot_id for carrier in self._codes[1].values()}
         for flight, chance, why, note, day in zip(
             flights, chances, reasons, notes, days, strict=True
         ):
             usual, novelty = self._usual.of(flight)
+            if flight.carrier.carrier_dot_id not in flown:
+                novelty += f" The lake has no flights of {flight.carrier.name}."
             answers.append(
                 Prediction(
                     date=flight.date,
@@ -157,7 +164,7 @@ class Predictor:
                     usual_rate=round(usual, 4),
                     model=model,
                     reasons=why,
-                    note=" ".join(filter(None, [note, ages[day], novelty])),
+                    note=" ".join(filter(None, [note, ages[day], novelty.strip()])),
                     label=self._label,
                     model_version=scorer.version,
                 )
