@@ -4,7 +4,7 @@ WORKERS := --numprocesses 2 --dist loadfile
 STAMP := .venv/.installed
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills lock clean
+.PHONY: help install demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills bench-report dictionary lock clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
@@ -52,6 +52,13 @@ bench-models: install ## Time predict and serve, and train on 42 million rows: m
 	$(if $(LAKE),,$(error Name a home with national months and models: make bench-models LAKE=DIR))
 	$(BIN)/python benchmarks/predict.py $(LAKE)
 	$(BIN)/python benchmarks/training_scale.py $(LAKE)
+
+bench-report: install ## Time and size the report on a long lake: make bench-report LAKE=DIR
+	$(if $(LAKE),,$(error Name a home with many months in gold: make bench-report LAKE=DIR))
+	$(BIN)/python benchmarks/report_scale.py $(LAKE)
+
+dictionary: install ## Write docs/data-dictionary.md from the contract
+	$(BIN)/python -m flight_contracts.dictionary docs/data-dictionary.md
 
 bench-kills: install ## Kill a backfill at 30 seeded points, where test-heavy tries 6
 	KILLS=30 $(BIN)/pytest tests/end_to_end/test_kills.py

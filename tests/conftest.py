@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,14 @@ def engine():
 @pytest.fixture
 def home(tmp_path):
     return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def old(home):
+    """A lake of format 1, which tests/lake/test_format.py describes."""
+    with tarfile.open(ROOT / "tests" / "lake" / "format_1.tar.xz") as packed:
+        packed.extractall(home.root, filter="data")
+    return home
 
 
 @pytest.fixture

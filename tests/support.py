@@ -1,6 +1,9 @@
 """Ways to look at a lake, and to start commands."""
 
 import os
+import subprocess
+import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -34,7 +37,7 @@ def checks(home, period):
     return {row["check_name"]: row for row in rows}
 
 
-def fingerprints(home, names=TABLES):
+def fingerprints(home, names=tuple(name for name in TABLES if name != "check_history")):
     """Each table's row count and a hash of its rows, leaving out when and by which run."""
     sums = {}
     for name in names:
@@ -48,6 +51,18 @@ def fingerprints(home, names=TABLES):
 def train(home, force=False, **settings):
     with open_writer(home) as lake:
         return refresh_models(lake, Settings(**settings), "test", force)
+
+
+@contextmanager
+def served(home):
+    """Runs `serve` on a free port of loopback, and gives its address."""
+    words = ["-m", "flight_delays", "serve", "--port", "0", "--home", str(home.root)]
+    options = {"stdout": subprocess.PIPE, "text": True, "env": clean_environment()}
+    with subprocess.Popen([sys.executable, *words], **options) as server:
+        try:
+            yield server.stdout.readline().split()[2].rstrip(",")
+        finally:
+            server.terminate()
 
 
 def clean_environment():

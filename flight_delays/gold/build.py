@@ -36,7 +36,7 @@ Months = Mapping[str, Sequence[Path]]
 """Each month's silver files."""
 
 _BOTH = ("--exclude", MARTS_SELECTOR)
-_FLIGHTS_ONLY = (*_BOTH, FACT_WEATHER.name)
+_FLIGHTS_ONLY = ("--exclude", f"{MARTS_SELECTOR} {FACT_WEATHER.name}")
 _WEATHER_ONLY = (
     "--select",
     f"{FACT_WEATHER.name} {DIM_AIRPORT.name}",

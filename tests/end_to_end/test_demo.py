@@ -1,12 +1,16 @@
 import json
 
 import pytest
+from playwright.sync_api import expect
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from flight_contracts.contract import FEATURE_KEY
+from flight_delays import Predictor
 from flight_delays.home import Home
+from flight_delays.lake.manifest import read_manifest
 from flight_delays.models.split import SPLITS
-from tests.support import query
+from tests.report_page import open_report, percent
+from tests.support import query, served
 
 
 @pytest.fixture(scope="module")
@@ -86,3 +90,71 @@ def test_real_months_stay_out_of_the_demos_home(demo, command, tmp_path):
         "must not mix"
         in command("run", "--home", demo[0].root, "--source", tmp_path, code=1).stderr
     )
+
+
+def test_its_report_shows_departure_delay_and_the_models(demo, chromium):
+    home, printed = demo
+    assert home.report.as_uri() in printed
+    with open_report(chromium, home.report.as_uri()) as report:
+        assert report.cards()["Flights"] == "336,776"
+        assert "All of this delay has no cause" in report.text("causes")
+        report.view("weather")
+        assert "The source has only departures" in report.text("categories")
+        assert [row[:3] for row in report.table("categories")] == query(
+            home,
+            "select flight_category, format('{:.1f} min', avg(dep_delay)), "
+            "quantile_disc(dep_delay, 0.9) || ' min' from fact_flight asof join fact_weather "
+            "on origin_airport_id = airport_id and sched_dep_utc >= observed_utc "
+            "where observed_utc >= sched_dep_utc - interval 90 minute group by 1 "
+            "order by list_position(['VFR', 'MVFR', 'IFR', 'LIFR'], flight_category)",
+        )
+
+        report.view("model")
+        aucs = query(home, "select format('{:.3f}', auc) from model_scores")
+        assert [(auc,) for auc in report.cards().values()] == aucs
+        assert len(report.table("scores-by-month")) == 3 * len(aucs)
+        assert "evaluate --ablations" in report.text("groups")
+        assert "flight-delays serve" in report.text("score-a-flight")
+        report.choose(carrier=20409, **{"from": "2013-12"})
+        curve = [row[2:] for row in report.table("reliability") if "Two hours" in row[0]]
+        assert curve == [
+            (percent(late), f"{flights:,}")
+            for late, flights in query(
+                home,
+                "select avg(dep_del15), count(*) from predictions where model = 'two_hour' "
+                "and period = '2013-12' and carrier_dot_id = 20409 "
+                "group by floor(probability * 10) order by min(probability)",
+            )
+        ]
+        assert "Not filtered by period or carrier." in report.text("scores")
+
+
+def test_the_served_report_follows_the_ablations_and_scores_a_flight(demo, chromium):
+    home = demo[0]
+    scores = {"auc": 0.75, "auc_low": 0.74, "auc_high": 0.76, "against": None}
+    less = {"auc": 0.7, "against": "two_hour", "change_low": -0.06, "change_high": -0.04}
+    kept = home.ablations(read_manifest(home)["model"]["version"])
+    kept.parent.mkdir()
+    rows = [{"model": "two_hour"} | scores, {"model": "two_hour_without_state"} | scores | less]
+    kept.write_text(json.dumps(rows))
+    flight = {"date": "2014-03-14", "time": "19:30", "carrier": "B6", "origin": "JFK"}
+    (expected,) = Predictor(home.root).predict([flight | {"dest": "MCO"}])
+    with served(home) as url, open_report(chromium, f"{url}/") as report:
+        report.view("model")
+        assert report.table("groups") == [
+            ("Without state", "Two hours ahead", "0.700", "−0.050", "−0.060", "−0.040")
+        ]
+        for dest, said in (
+            ("QQQ", "'QQQ' is not a known US airport"),
+            ("MCO", expected["reasons"][0]),
+        ):
+            for name, value in (flight | {"dest": dest}).items():
+                report.page.fill(f"input[name={name}]", value)
+            report.page.get_by_role("button", name="Score it").click()
+            expect(report.page.get_by_role("status")).to_contain_text(said, timeout=30_000)
+        assert percent(expected["probability"]) in report.text("score-a-flight")
+        assert report.requests == [f"{url}/predict"] * 2
+        # Chromium itself logs the refusal.
+        assert ["422" in error for error in report.errors] == [True]
+        report.requests.clear()
+        report.errors.clear()

@@ -4,11 +4,12 @@ from datetime import date
 import duckdb
 import pytest
 
+from flight_contracts.marts import REPORT_MARTS
 from flight_contracts.tables import DBT_TABLES, DIMENSION_MEMBERS, SILVER_FLIGHTS
 from flight_contracts.weather import FACT_WEATHER, SILVER_WEATHER
 from flight_delays.gold import build
 from flight_delays.gold.members import create_holidays
-from flight_delays.gold.project import DATABASE, copy_project
+from flight_delays.gold.project import DATABASE, MARTS_SELECTOR, copy_project
 from flight_delays.home import Home
 from flight_delays.lake.reader import create_view, open_duckdb
 from flight_delays.orchestration.dbt import invoke, parsed_project, run_dbt
@@ -113,7 +114,7 @@ def test_dbt_unit_tests_pass_and_the_models_have_the_contracts_columns(tmp_path)
         create_view(db, DIMENSION_MEMBERS, [])
         create_view(db, SILVER_WEATHER, [])
         create_holidays(db, ["2019-01"])
-    run = invoke(tmp_path, ["build"])
+    run = invoke(tmp_path, ["build", "--exclude", MARTS_SELECTOR])
     results = run.get_artifact("run_results.json")["results"]
     assert [r["message"] for r in results if r["status"] not in ("pass", "success")] == []
     assert sum(r["unique_id"].startswith("unit_test.") for r in results) == 5
@@ -126,7 +127,7 @@ def test_every_model_states_and_tests_its_grain_and_its_relationships():
     nodes = json.loads((parsed_project() / "manifest.json").read_text())["nodes"].values()
     by_name = {node["name"]: node for node in nodes}
     keys = ("flight_date", "cancellation_code", "cause")
-    for table in (*DBT_TABLES, FACT_WEATHER):
+    for table in (*DBT_TABLES, FACT_WEATHER, *REPORT_MARTS):
         assert by_name[table.name]["description"].startswith("Grain: one row per")
         assert f"{table.name}_grain" in by_name
         for column in table.names if table.monthly else []:

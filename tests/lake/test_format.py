@@ -4,10 +4,8 @@ format_1.tar.xz is the lake/, landing/ and models/ that commit a032f3c wrote for
 2019-02 of `month_of_flights(period, 33)`. Only the folder named in Delta's logs was changed.
 """
 
-import tarfile
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -23,18 +21,12 @@ from flight_delays.lake.staging import Staged
 from flight_delays.lake.writer import open_writer
 from flight_delays.models import registry
 from tests.flights import month_of_flights, write_archive
+from tests.report_page import open_report
 from tests.reports import as_reply, report
-from tests.support import query, train
+from tests.support import query, served, train
 
 FLIGHTS = 59 * 33
 ADDED = Column("added", "timestamp", "A column that format 1 lacks.")
-
-
-@pytest.fixture
-def old(home):
-    with tarfile.open(Path(__file__).with_name("format_1.tar.xz")) as packed:
-        packed.extractall(home.root, filter="data")
-    return home
 
 
 @pytest.fixture
@@ -115,3 +107,21 @@ def test_format_1s_model_is_the_one_to_beat_and_can_be_served_again(old, load):
     train(old)
     scores = "select model_version, auc from model_scores where model = 'day_ahead'"
     assert query(old, scores) == [(first, pytest.approx(0.8339, abs=0.02))]
+
+
+def test_format_1_is_served_a_report_without_rebuilding_its_gold(old, chromium, command):
+    gold = read_manifest(old)["tables"]["fact_flight"]
+    with served(old) as url, open_report(chromium, f"{url}/") as page:
+        assert page.cards()["Flights"] == f"{FLIGHTS:,}"
+        page.view("weather")
+        assert "These months have no weather" in page.text("categories")
+        page.view("model")
+        assert page.cards() == {"Day ahead": "0.834", "Route's late rate": "0.559"}
+    assert read_manifest(old)["tables"]["fact_flight"] == gold
+
+    copy = old.root / "copy.html"
+    assert command("report", "--home", old.root, "--output", copy).stderr == ""
+    assert copy.read_bytes() == old.report.read_bytes()
+    command("report", "--home", old.root, "--output", copy, "--from", "2019-02")
+    with open_report(chromium, copy.as_uri()) as page:
+        assert page.cards()["Flights"] == str(28 * 33)

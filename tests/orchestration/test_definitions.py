@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import dagster as dg
@@ -30,20 +31,21 @@ def test_the_workspace_names_the_definitions():
 
 def test_every_table_is_an_asset_with_a_description_and_a_schema(specs):
     others = {"flight_archive", "weather_reports", *(f"model_{name}" for name in MODELS)}
-    assert set(specs) == set(TABLES) - {"check_results"} | others
-    for spec in specs.values():
-        assert spec.description
+    assert set(specs) == set(TABLES) - {"check_results", "check_history"} | others | {"report"}
+    assert all(spec.description for spec in specs.values())
+    for spec in (spec for name, spec in specs.items() if name != "report"):
         assert all(c.description for c in spec.metadata["dagster/column_schema"].columns)
         assert spec.partitions_def == (None if spec.group_name == "model" else MONTHS)
     assert MONTHS.get_first_partition_key() == "1987-10"
 
 
 def test_data_flows_one_way_through_the_groups(specs):
-    order = ["landing", "bronze", "silver", "gold", "features", "model"]
+    line = ["landing", "bronze", "silver", "gold", "features", "model", "report"]
+    steps = {*pairwise(line), ("gold", "marts"), ("marts", "report")}
     for spec in specs.values():
         for dep in spec.deps:
             parent = specs[dep.asset_key.to_user_string()]
-            assert order.index(spec.group_name) - order.index(parent.group_name) in (0, 1)
+            assert (parent.group_name, spec.group_name) in {*steps, (spec.group_name,) * 2}
 
 
 def test_every_check_is_shown_by_month():

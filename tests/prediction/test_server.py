@@ -1,24 +1,19 @@
 import socket
-import subprocess
-import sys
 
 import pytest
 import requests
 
 from flight_delays import Predictor
 from flight_delays.server.app import MAX_BODY_BYTES, MAX_FLIGHTS
-from tests.support import clean_environment, train
+from tests.support import served, train
 
 FLIGHT = {"date": "2019-08-30", "carrier": "AA", "origin": "JFK", "dest": "ORD", "time": "06:00"}
 
 
 @pytest.fixture
 def url(copied):
-    words = ["-m", "flight_delays", "serve", "--port", "0", "--home", str(copied.root)]
-    options = {"stdout": subprocess.PIPE, "text": True, "env": clean_environment()}
-    with subprocess.Popen([sys.executable, *words], **options) as server:
-        yield server.stdout.readline().split()[2].rstrip(",")
-        server.terminate()
+    with served(copied) as address:
+        yield address
 
 
 def test_it_scores_refuses_and_follows_the_lake(url, copied):

@@ -6,6 +6,7 @@ import pytest
 
 from flight_delays.periods import between
 from tests.flights import flight, write_archive
+from tests.report_page import build_marts, open_report, report_file
 from tests.support import query
 
 
@@ -22,7 +23,7 @@ def test_rain_at_laguardia_adds_up_to_noaas_total(shared_data, load, home, sourc
 
 
 @pytest.mark.heavy
-def test_arrival_delay_at_jfk_by_flight_category(shared_data, load, home):
+def test_arrival_delay_at_jfk_by_flight_category(shared_data, load, home, chromium):
     flights = shared_data / "bts" / "resaved" / "delta_jfk_2019_11_to_2020_12.csv.gz"
     load(home, flights, between("2019-11", "2020-12"), "gold", weather=str(shared_data / "weather"))
     assert query(
@@ -36,3 +37,14 @@ def test_arrival_delay_at_jfk_by_flight_category(shared_data, load, home):
         group by all order by 2
         """,
     ) == [("VFR", -6.5, 17855), ("MVFR", -2.9, 1939), ("IFR", 0.0, 1260), ("LIFR", 1.9, 606)]
+
+    build_marts(home)
+    with open_report(chromium, report_file(home)) as report:
+        report.view("weather")
+        shown = [(row[0], row[1], row[6]) for row in report.table("categories")]
+    assert shown == [
+        ("VFR", "−6.5 min", "17,855"),
+        ("MVFR", "−2.9 min", "1,939"),
+        ("IFR", "0.0 min", "1,260"),
+        ("LIFR", "1.9 min", "606"),
+    ]

@@ -7,6 +7,10 @@ with airports as (
     from {{ ref('dim_airport') }}
 ),
 
+zones as (
+    select distinct time_zone from airports
+),
+
 utc_hours as (
     select
         period,
@@ -26,7 +30,7 @@ zone_hours as (
         epoch_ms(utc_hours.hour_utc) // 3600000 as hour_number,
         timezone(zones.time_zone, utc_hours.hour_utc) as local_time
     from utc_hours
-    cross join (select distinct airports.time_zone from airports) as zones
+    cross join zones
 ),
 
 spine as (
@@ -91,8 +95,12 @@ weather as (
 )
 
 select
-    traffic.* exclude (hour_number, local_time),
-    weather.* exclude (airport_id, hour_number, weather_reports),
+    traffic.*,
+    weather.flight_category,
+    weather.precip_mm,
+    weather.max_wind_mps,
+    weather.thunder,
+    weather.snow,
     traffic.local_time::date as local_date,
     hour(traffic.local_time) as local_hour,
     coalesce(weather.weather_reports, 0) as weather_reports

@@ -13,7 +13,7 @@ const LATE_COLOURS = ["#2a7f9e", "#9cc7cf", "#f3e3b5", "#ec9a5c", "#b5322a"];
 const lateScale = () => LATE_COLOURS.map((shade, n) => [n / (LATE_COLOURS.length - 1), shade]);
 const scaleBar = (title) => ({
   orientation: "h", y: 0, yanchor: "bottom", yref: "container", len: 0.6, thickness: 8, outlinewidth: 0,
-  tickformat: ".0%", nticks: 6, title: { text: title, side: "top", font: { size: 12 } },
+  tickformat: ".0%", nticks: 6, ticks: "", title: { text: title, side: "top", font: { size: 12 } },
 });
 
 async function plot(node, traces, { xaxis, yaxis, ...layout }) {
@@ -89,7 +89,7 @@ function timeAxis(node, slots) {
 /** A line over a timeline's rows. A month without a value breaks it; a weak one is a hollow dot. */
 function monthLine(rows, name, shade, value, write, line = {}) {
   return {
-    name, mode: "lines+markers", y: rows.map((row) => row && value(row)),
+    name, mode: "lines+markers", cliponaxis: false, y: rows.map((row) => row && value(row)),
     line: { color: shade, width: 2, ...line },
     marker: {
       size: rows.map((row) => (rows.length <= 40 ? 7 : row?.partial || row?.thin ? 5 : 2)),

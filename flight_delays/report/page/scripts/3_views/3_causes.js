@@ -88,7 +88,7 @@ const WEATHER_AND_AIRSPACE = {
           hovertext: rows.map((row) => hover(`${row.year}, ${counted(row.months, "month")}`, `${name(cause)}: ${whole(row[cause])} hours`)),
         })), {
           bargap: 0.35, yaxis: { title: { text: "Hours of arrival delay" } },
-          xaxis: { tickvals: ticks.map((row) => row.year), ticktext: ticks.map(label), tickangle: 0, range: [rows[0].year - 1, rows.at(-1).year + 1] },
+          xaxis: { tickvals: ticks.map((row) => row.year), ticktext: ticks.map(label), tickangle: 0, showgrid: false, range: [rows[0].year - 1, rows.at(-1).year + 1] },
         });
       },
       notes: [

@@ -71,7 +71,7 @@ const BY_CATEGORY = {
         label: `${row.category} · ${CATEGORIES[row.category]}`, value: say(mean, row), thin: row.thin, accent: colour(row.category.toLowerCase()),
         details: [
           `mean ${side.name} delay`,
-          ...[p90, late, cancelled].map((figure) => [element("span", {}, figure.label), element("b", {}, say(figure, row))]),
+          ...[p90, late, cancelled].map((figure) => [element("span", {}, figure === p90 ? "90th percentile" : figure.label), element("b", {}, say(figure, row))]),
           `${whole(row[side.timed])} ${side.flown} of ${counted(row.flights, "flight")}, on ${counted(row.days, day)}`,
         ],
       }))),
@@ -143,7 +143,7 @@ const WORST_DAYS = {
         column("Weather", (row) => capitalised(conditions(row).join(", "))),
       ],
       lead: `On ${rows[0].date}, ${whole(disrupted(rows[0]))} of the ${counted(rows[0].flights, "flight")} at ${airportCode(rows[0].airport)} were cancelled, diverted or late.`,
-      notes: [`Ranked by such flights, in and out, among days with at least one of: ${conditions(lake.bad_weather).join("; ")}.`],
+      notes: [`Ranked by such flights, in and out, among days with at least one of: ${conditions(lake.bad_weather).join("; ")}. The weather need not have been the cause.`],
     };
   },
 };
