@@ -7,7 +7,7 @@ from typing import Any
 
 from flight_contracts.contract import BASELINE, LABEL, MODELS
 from flight_contracts.tables import MODEL_SLICES
-from flight_delays.cli.text import table
+from flight_delays.cli.text import command_line, table
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest, read_manifest
@@ -56,13 +56,15 @@ def describe_models(home: Home, manifest: Manifest) -> str:
         lines.append(_table(scores, ["model"], _SHOWN))
     shown = {row["model"]: row["model_version"] for row in scores}
     for name in MODELS:
-        if refusal := registry.lineage(manifest, name, registry.current_label(manifest))["refusal"]:
-            whose = (
-                "served" if shown.get(name) == registry.served_version(manifest, name) else "new"
+        line = registry.lineage(manifest, name, registry.current_label(manifest))
+        if line["refusal"] and line["served"][-1:] != [line["latest"]]:
+            whose = "new" if shown.get(name) == line["latest"] else "served"
+            anyway = command_line(
+                home, "models", "--restore", name, "--version", str(line["latest"])
             )
             lines.append(
-                f"The new {name} is not served: {refusal}. The scores are the {whose} one's. "
-                "See `flight-delays models`."
+                f"The new {name} is not served: {line['refusal']}. The scores are the {whose} "
+                f"one's.\n  To serve it anyway: {anyway}"
             )
     return "\n".join(lines)
 

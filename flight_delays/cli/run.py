@@ -67,7 +67,7 @@ def bring_up_to_date(home: Home, source: Source, request: Request, model: bool) 
     has_work = bool(
         todo
         or ("features" in request.steps and plan.stale_features(manifest))
-        or (model and plan.model_is_stale(manifest, request.settings))
+        or (model and plan.model_is_stale(home, manifest, request.settings))
     )
     if has_work:
         from flight_delays.orchestration.launch import launch

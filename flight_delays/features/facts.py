@@ -37,6 +37,7 @@ TOOK_OFF = _known("wheels_off_utc", DEPARTED)
 ARRIVED = _known(
     "if(arr_delay is not null, arr_utc, null)", DEPARTED, f"{minute('sched_arr_utc')} + arr_delay"
 )
+STEPS_KNOWN = {"departed": DEPARTED, "took_off": TOOK_OFF, "arrived": ARRIVED}
 LABEL_KNOWN = {"dep_del15": DEPARTED, "arr_del15": ARRIVED}
 
 

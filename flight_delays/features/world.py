@@ -15,8 +15,11 @@ from flight_delays.features.facts import Facts
 from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Lookup, key
 from flight_delays.periods import period_of
 
-# The longest window is 56 days. The rest is for the cutoff and for the legs before a flight.
-HISTORY_DAYS = 59
+# A step that comes later than this after the scheduled departure is taken never to have come, so
+# that no window reaches a flight from before the world's first day.
+_LONGEST_MINUTES = 2 * DAY
+# The longest window is 56 days. The rest is for the cutoff, that delay and the leg before.
+HISTORY_DAYS = 63
 _EPOCH = date(1970, 1, 1)
 _UNKNOWN_BLOCK_MINUTES = 120
 
@@ -33,12 +36,14 @@ _SCHEDULE = {
 _REST = {
     "sched_arr": f"coalesce({sql.minute('sched_arr_utc')}, sched_dep + {_UNKNOWN_BLOCK_MINUTES})",
     "has_sched_arr": "sched_arr_utc is not null",
-    "departed": sql.DEPARTED,
-    "took_off": sql.TOOK_OFF,
-    "arrived": sql.ARRIVED,
+    **{
+        name: f"if({known} < sched_dep + {_LONGEST_MINUTES}, {known}, {NEVER})"
+        for name, known in sql.STEPS_KNOWN.items()
+    },
     "dep_delay": "coalesce(dep_delay, 0)",
     "arr_delay": "coalesce(arr_delay, 0)",
     "tail": "if(tail_number is null, 0, hash(tail_number))",
+    "called_off": "coalesce(cancelled and (not status_inferred or cancellation_code > ''), false)",
     **{label: f"coalesce({label}, -1)::tinyint" for label in sql.LABEL_KNOWN},
 }
 
@@ -123,6 +128,8 @@ class World(Schedule):
     dep_delay: Array
     arr_delay: Array
     tail: Array
+    called_off: Array
+    """The source says that it was cancelled. No feature reads this, as it does not say when."""
     dep_del15: Array
     arr_del15: Array
     """The labels, with −1 for null. No feature reads them."""

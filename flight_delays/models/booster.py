@@ -1,5 +1,6 @@
 """A LightGBM classifier: fitting it, and its raw scores as log-odds."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,10 @@ from flight_delays.home import Home
 from flight_delays.models.recipe import PARAMETERS, PATIENCE_ROUNDS, Recipe
 from flight_delays.models.registry import Card, damaged, read_booster
 
+# By default OpenMP's idle threads spin for so long that training on a busy machine takes several
+# times its share. It reads this once, as it loads.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
 try:
     import lightgbm
 except OSError as error:
@@ -25,8 +30,8 @@ Categories = Mapping[str, Sequence[int]]
 """For each input that is an id, the ids that training saw."""
 
 _ROWS_PER_LEAF = 4000
-# Waking other threads takes longer than scoring this many rows.
-_FEW_ROWS = 200
+# Below these, waking other threads takes longer than the work.
+_FEW_ROWS, _FEW_TRAINING_ROWS = 200, 30_000
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,7 @@ def fit(
         "num_leaves": int(np.clip(rows // _ROWS_PER_LEAF, 8, recipe.leaves)),
         "min_data_in_leaf": int(np.clip(rows // 500, 20, 300)),
         "min_data_per_group": int(np.clip(rows // 100, 20, 1000)),
+        "num_threads": 1 if rows < _FEW_TRAINING_ROWS else 0,
         "monotone_constraints": [int(feature.trend == "rising") for feature in inputs],
     }
     data = lightgbm.Dataset(

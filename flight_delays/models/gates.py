@@ -2,12 +2,15 @@
 
 from datetime import date
 
+from flight_delays.features.ledger import Array
 from flight_delays.features.world import day_number
 from flight_delays.models.backtest import Backtest
 from flight_delays.models.recipe import AUC_TOLERANCE, BRIER_TOLERANCE
 from flight_delays.models.scores import Scores, score
 
 _MIN_FLIGHTS = 100
+
+Span = tuple[date, date]
 
 
 def _worse(ours: Scores, theirs: Scores, auc_tolerance: float, rival: str) -> str | None:
@@ -27,16 +30,20 @@ def against_baseline(new: Backtest) -> str | None:
     return _worse(score(labels, new.calibrated(rows)), score(labels, baseline), 0, "the baseline")
 
 
-def has_fair_window(new: Backtest, fitted_until: date) -> bool:
-    """Whether enough of the calibration days are new to a model that was fitted until then."""
-    days = new.rows["day"][new.of("calibration")]
-    return int((days > day_number(fitted_until)).sum()) >= _MIN_FLIGHTS
+def _unseen(model: Backtest, fitted: Span) -> Array:
+    """The calibration days' rows that are new to a model that was fitted on those days."""
+    rows = model.of("calibration")
+    days = model.rows["day"][rows]
+    return rows[(days < day_number(fitted[0])) | (days > day_number(fitted[1]))]
 
 
-def against_current(new: Backtest, current: Backtest, fitted_until: date) -> str | None:
-    def unseen(model: Backtest) -> Scores:
-        rows = model.of("calibration")
-        rows = rows[model.rows["day"][rows] > day_number(fitted_until)]
+def has_fair_window(new: Backtest, fitted: Span) -> bool:
+    return len(_unseen(new, fitted)) >= _MIN_FLIGHTS
+
+
+def against_current(new: Backtest, current: Backtest, fitted: Span) -> str | None:
+    def scores(model: Backtest) -> Scores:
+        rows = _unseen(model, fitted)
         return score(model.rows["label"][rows], model.calibrated(rows))
 
-    return _worse(unseen(new), unseen(current), AUC_TOLERANCE, "the current model")
+    return _worse(scores(new), scores(current), AUC_TOLERANCE, "the current model")

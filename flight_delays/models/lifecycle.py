@@ -7,6 +7,7 @@ from time import perf_counter
 
 from flight_contracts.contract import ALLOW_LISTS
 from flight_contracts.tables import FEATURE_TABLES
+from flight_delays.home import Home
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.models import gates, registry
 from flight_delays.models.backtest import Backtest, backtest
@@ -37,42 +38,46 @@ def renew(
         trees, method, seen = Trees.load(home, card), card["method"], card["profile"]
         return Tested(its_version, backtest(data, name, trees, splits, SPLITS, method, seen))
 
-    is_new = force or line["latest"] != version
+    saved = [each for each in line["served"] if registry.is_saved(home, name, each)]
+    is_new = force or line["latest"] != version or saved[-1:] != line["served"][-1:]
+    line["served"], line["latest"] = saved, version
     if force or not registry.is_saved(home, name, version):
         new = _train(lake, data, name, splits, version)
     else:
         new = test_saved(version)
-    line["served"] = [saved for saved in line["served"] if registry.is_saved(home, name, saved)]
-    rival = next(reversed(line["served"]), version)
-    fitted_until = _fitted_until(registry.read_card(home, name, rival))
-    fair = gates.has_fair_window(new.backtest, fitted_until)
-
-    if is_new and line["served"][-1:] != [version]:
-        refusal = gates.against_baseline(new.backtest)
-        if not refusal and rival != version:
-            card = registry.read_card(home, name, rival)
-            if fair:
-                trees, wanted = Trees.load(home, card), ("early_stopping", "calibration")
-                current = backtest(data, name, trees, splits, wanted, card["method"])
-                refusal = gates.against_current(new.backtest, current, fitted_until)
-            else:
-                refusal = (
-                    f"the current model learnt from flights up to {fitted_until}, so no days "
-                    "before the test period can compare them"
-                )
-        line["refusal"] = refusal
-        if not refusal:
-            line["served"].append(version)
-    elif is_new:
+    current = registry.read_card(home, name, saved[-1]) if saved else None
+    if saved[-1:] == [version]:
         line["refusal"] = None
-    line["latest"] = version
-    if line["served"][-1:] in ([], [version]):
+    elif is_new:
+        line["refusal"] = gates.against_baseline(new.backtest)
+        if current and not line["refusal"]:
+            line["refusal"] = _against(current, new.backtest, home, data, splits)
+        if not line["refusal"]:
+            saved.append(version)
+    if not current or saved[-1] == version:
         return [new]
-    return [test_saved(rival)] if fair else [new, test_saved(rival)]
+    held_out = [day for day, split in splits.items() if split == "calibration"]
+    is_clean = _fitted(current)[1] <= held_out[-1]
+    return [test_saved(saved[-1])] if is_clean else [new, test_saved(saved[-1])]
 
 
-def _fitted_until(card: registry.Card) -> date:
-    return date.fromisoformat(card["splits"]["early_stopping"][1])
+def _fitted(card: registry.Card) -> gates.Span:
+    first, last = card["splits"]["train"][0], card["splits"]["early_stopping"][1]
+    return date.fromisoformat(first), date.fromisoformat(last)
+
+
+def _against(
+    card: registry.Card, new: Backtest, home: Home, data: Dataset, splits: Splits
+) -> str | None:
+    first, last = fitted = _fitted(card)
+    if not gates.has_fair_window(new, fitted):
+        return (
+            f"the current model learnt from {first} to {last}, so no days before the test period "
+            "can compare them"
+        )
+    before_gap = SPLITS[: SPLITS.index("gap")]
+    current = backtest(data, new.model, Trees.load(home, card), splits, before_gap, card["method"])
+    return gates.against_current(new, current, fitted)
 
 
 def _train(lake: LakeWriter, data: Dataset, name: str, splits: Splits, version: str) -> Tested:

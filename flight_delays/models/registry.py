@@ -38,7 +38,7 @@ def read_card(home: Home, name: str, version: str) -> Card:
 def damaged(folder: Path) -> UserError:
     return UserError(
         f"The model in {folder} is missing or damaged. Put a copy of it back, or delete the folder "
-        "and train again with `flight-delays run --force`."
+        "and train again with `flight-delays run`."
     )
 
 

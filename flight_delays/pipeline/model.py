@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def refresh_models(lake: LakeWriter, settings: Settings, run_id: str, force: bool) -> ModelRecord:
     manifest = lake.manifest
-    if force or plan.model_is_stale(manifest, settings):
+    if force or plan.model_is_stale(lake.home, manifest, settings):
         if (was := manifest.get("model")) and was["test_from"] and not settings.test_from:
             log.info(
                 "The last models were tested from %s, and these get the default split. To keep a "

@@ -7,14 +7,14 @@ stale when that digest would now come out differently.
 from collections.abc import Collection
 from itertools import dropwhile
 
-from flight_contracts.contract import SPLIT, Label
+from flight_contracts.contract import MODELS, SPLIT, Label
 from flight_contracts.tables import FEATURE_TABLES, MODEL_SCORES
 from flight_delays.digest import digest
 from flight_delays.gold.project import flight_models_version
 from flight_delays.home import Home
 from flight_delays.lake.manifest import STEPS, Manifest, MonthRecord, Step, periods_at
 from flight_delays.landing.sources import Source
-from flight_delays.models import recipe
+from flight_delays.models import recipe, registry
 from flight_delays.periods import shift
 from flight_delays.pipeline.inputs import bronze_inputs, checksums
 from flight_delays.pipeline.request import Request
@@ -113,12 +113,17 @@ def report_version(manifest: Manifest, settings: Settings) -> str:
     return digest(served, settings.checks.model_dump(include=MODEL_THRESHOLDS))
 
 
-def model_is_stale(manifest: Manifest, settings: Settings) -> bool:
+def model_is_stale(home: Home, manifest: Manifest, settings: Settings) -> bool:
     model = manifest.get("model")
+    served = {name: registry.served_version(manifest, name) for name in MODELS}
     return (
         model is None
         or model["version"] != model_version(manifest, settings.test_from, settings.label)
         or model["reported"] != report_version(manifest, settings)
+        or not (
+            model["not_trained"]
+            or all(registry.is_saved(home, n, v) for n, v in served.items() if v)
+        )
     )
 
 

@@ -21,8 +21,12 @@ _CIRCLES |= {" to the destination": ("dest",)}
 _OF_THE_LAKE, _OF_LAST_WEEKS, _AT_MOST = 0.5, 0.75, 3
 # Small airports have days with no flight.
 _SPARE_FLIGHTS = 2
-# The worst storms leave far more than this flying.
-_MIN_DEPARTED = 0.05
+_MORE_THAN_LAST_WEEKS = 1.25
+# The share of a past day's flights that must be accounted for, as having left or been cancelled.
+_OF_A_DAY = 0.05
+# The same for spans of minutes before the cutoff, up to each of these. A storm that does worse,
+# with no cancellation stated, cannot be told from a feed that has stopped.
+_OF_LAST_HOURS = {30: 0, 90: 0.15, 3 * HOUR: 0.4, 9 * HOUR: 0.65, 27 * HOUR: 0.65, 51 * HOUR: 0.3}
 
 
 def _filled(w: World) -> dict[str, Array]:
@@ -62,16 +66,15 @@ class Norm:
 
 
 @kept
-def _counts(w: World, circle: str) -> tuple[Array, Ledger]:
-    """Scheduled flights by flight date, and within it by local clock; and whether each has left."""
-    subjects = _subjects(w, _CIRCLES[circle])
-    return subjects, Ledger(
-        subjects, w.day * DAY + np.minimum(w.clock, DAY - 1), w.departed < NEVER
-    )
+def _counts(w: World, circle: str) -> tuple[Array, Ledger, Ledger]:
+    """Scheduled flights and those accounted for: by flight date and local clock, and by instant."""
+    subjects, accounted = _subjects(w, _CIRCLES[circle]), (w.departed < NEVER) | w.called_off
+    local = w.day * DAY + np.minimum(w.clock, DAY - 1)
+    return subjects, Ledger(subjects, local, accounted), Ledger(subjects, w.sched_dep, accounted)
 
 
 @kept
-def _outcomes(w: World) -> Ledger:
+def _details(w: World) -> Ledger:
     flew = w.departed < NEVER
     filled = (flew & has for has in _filled(w).values())
     return Ledger(_subjects(w, ()), w.sched_dep, flew, *filled)
@@ -86,7 +89,7 @@ def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str
 
     day, clock = world.day[rows], np.minimum(world.clock[rows], DAY - 1)
     for circle in _CIRCLES:
-        subjects, ledger = _counts(world, circle)
+        subjects, ledger, by_instant = _counts(world, circle)
         subjects = subjects[rows]
         usual = norm.flights[circle].before(subjects, day).count() / norm.days
         ends = ledger.before(subjects, (day + 1) * DAY)
@@ -101,6 +104,8 @@ def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str
             lacks("the operations cover far more flights than the lake", least > _AT_MOST * usual)
         schedule = f"the day's schedule lacks flights{circle}"
         lacks(schedule, _short(today, _OF_LAST_WEEKS * least))
+        most = _MORE_THAN_LAST_WEEKS * np.max(earlier, axis=0)
+        lacks(f"the day's schedule has too many flights{circle}", _short(most, today))
         # From the hour before the flight to the end of its day, against the same on recent days.
         rest = DAY - np.maximum(clock - HOUR, 0)
         later = [ends.count(b * DAY + rest) - ends.count(b * DAY) for b in (0, 1, 7, HISTORY_DAYS)]
@@ -109,22 +114,24 @@ def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str
         ended = ledger.before(subjects, (day - (model == "day_ahead")) * DAY)
         days = np.diff([ended.totals(back * DAY) for back in range(HISTORY_DAYS - 1)], axis=0)
         # One airport or carrier can be shut for a day or two. The whole network cannot.
-        silent = _silent(days[:, 0], days[:, 1]).sum(axis=0) > 3 * bool(circle)
+        silent = _silent(days[:, 0], days[:, 1], _OF_A_DAY).sum(axis=0) > 3 * bool(circle)
         lacks(f"the operations lack outcomes{circle} in {weeks}", silent)
+        past = by_instant.before(subjects, cutoffs)
+        spans = np.diff([past.totals(minutes) for minutes in _OF_LAST_HOURS], axis=0)
+        needed = np.array(list(_OF_LAST_HOURS.values()))[1:, None]
+        silent = _silent(spans[:, 0], spans[:, 1], needed).any(axis=0)
+        lacks(f"the operations lack the last hours' outcomes{circle}", silent)
         if not circle:
-            past = _outcomes(world).before(subjects, cutoffs - HOUR)
-            spans = np.diff([past.totals(hours * HOUR)[:2] for hours in (0, 3, 27, 51)], axis=0)
-            silent = _silent(spans[:, 0], spans[:, 1]).any(axis=0)
-            lacks("the operations lack the last hours' outcomes", silent)
-            _, flown, *filled = past.totals(7 * DAY)
+            past = _details(world).before(subjects, cutoffs - 8 * HOUR)
+            _, flown, *filled = past.totals(DAY if model == "two_hour" else 7 * DAY)
             for (what, share), count in zip(norm.filled.items(), filled, strict=True):
                 if model == "two_hour" or what != "taxi times":
                     lacks(f"the operations lack {what}", count < _OF_THE_LAKE * share * flown)
     return found
 
 
-def _silent(due: Array, left: Array) -> Array:
-    silent: Array = (due > 2 * _SPARE_FLIGHTS) & (left < _MIN_DEPARTED * due)
+def _silent(due: Array, accounted: Array, share: Array | float) -> Array:
+    silent: Array = (due - accounted > 2 * _SPARE_FLIGHTS) & (accounted < share * due)
     return silent
 
 

@@ -21,12 +21,14 @@ from flight_delays.reference.lookup import (
     find_airport,
     find_carrier,
     has_iata_code,
+    is_carriers_code,
 )
 
 MAX_YEARS_AHEAD = 10
 _FAULTS_SHOWN = 10
 
-_HHMM = re.compile(r"([0-9]{1,4})(?:[.,]0+)?")
+# 17.00 is a clock, though 17.0 and 1700.00 are numbers.
+_HHMM = re.compile(r"(?![0-9]{1,2}[.,]00$)([0-9]{1,4})(?:[.,]0+)?")
 _CLOCK = re.compile(r"([0-9]{1,2})(?:[:.h]([0-9]{2})(?::[0-9]{2})?)? ?(?:([ap])\.? ?m?\.?)?")
 _DATE_AND_TIME = re.compile(r"(.*[-/., ].*[-/., ]\w+?)[ t]([0-9]{1,2}:[0-9]{2}.*)")
 
@@ -159,8 +161,11 @@ def _airport(text: str, day: date, in_lake: Mapping[str, Airport]) -> Airport:
 
 def _carrier(text: str, day: date, in_lake: Mapping[str, Carrier]) -> Carrier:
     found = find_carrier(None, text.upper(), day) if text else None
-    if found is None or found.carrier_dot_id < 0:
-        found = in_lake.get(text.upper())
+    if text.upper() in in_lake:
+        found = found if found and found.carrier_dot_id > 0 else in_lake[text.upper()]
+    # AAL, American's ICAO code, was another airline's in BTS's tables.
+    elif not is_carriers_code(text.upper(), day):
+        found = None
     if found is None:
         raise UserError(f"{text[:40]!r} is not a known carrier. Give its code, such as AA.")
     return found

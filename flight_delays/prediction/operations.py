@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from flight_contracts.contract import LATE_MINUTES
 from flight_contracts.tables import FACT_FLIGHT, FACT_WEATHER, SILVER_FLIGHTS
 from flight_contracts.types import Table
 from flight_delays.digest import digest
@@ -28,6 +29,7 @@ from flight_delays.pipeline.weather_plan import weather_record
 log = logging.getLogger(__name__)
 
 _KEPT_SECONDS = 3600
+_NEIGHBOURS, _STILL_QUIET = 20, 4
 # Causes of delay are filed weeks later, so their checks must not block.
 _CONFIG = "[checks]\nmin_agreement = 0\n"
 
@@ -80,22 +82,42 @@ def _load(home: Home, flights: Path, weather: Path | None) -> Home:
     return Home(folder)
 
 
+def _end(facts: Facts, flights: str, stated: int | None) -> int | None:
+    """The minute up to which operations are complete: the last departure that is not a stray.
+
+    Later events, such as a long flight's landing, would overstate it. A stated time is believed
+    until several more flights have fallen overdue, since all those would be read as delayed.
+    """
+    found = facts.fetch(
+        f"""
+        select {minute("sched_dep_utc")} as due, {minute("least(sched_dep_utc, dep_utc)")} as gone,
+            dep_utc is not null and avg((dep_utc is not null)::int) over (
+                order by sched_dep_utc, dep_utc rows {_NEIGHBOURS} preceding
+            ) >= 0.25 as counts
+        from ({flights}) where {HAS_SCHEDULE} order by due
+        """
+    )
+    if not found["counts"].any():
+        return None
+    seen = int(found["gone"][found["counts"]].max())
+    overdue = found["due"][found["due"] > seen][_STILL_QUIET:] + LATE_MINUTES
+    return seen if stated is None else int(min([stated, *overdue[:1]]))
+
+
 def with_operations(
-    facts: Facts, home: Home, flights: Path, weather: Path | None
+    facts: Facts, home: Home, flights: Path, weather: Path | None, stated: int | None
 ) -> tuple[Facts, int]:
-    """Also returns the minute up to which they seem complete: the latest scheduled departure of a
-    flight that has left. Later events, such as a long flight's landing, would overstate it."""
+    """Also returns the minute at which they end."""
     own = _load(home, flights, weather)
     manifest, db = read_manifest(own), facts.db
     periods = periods_at(manifest, "silver")
     recent = table_query(SILVER_FLIGHTS, published_files(own, manifest, SILVER_FLIGHTS))
     reports = table_query(FACT_WEATHER, published_files(own, manifest, FACT_WEATHER))
-    (as_of,) = db.sql(
-        f"select max({minute('least(sched_dep_utc, dep_utc)')}) from ({recent}) "
-        f"where {HAS_SCHEDULE} and dep_utc is not null"
-    ).fetchall()[0]
+    as_of = _end(facts, recent, stated)
     if as_of is None:
-        raise UserError(f"No flight in {flights} has both a scheduled time and a departure delay.")
+        raise UserError(
+            f"Too few flights in {flights} have a scheduled time and a departure delay."
+        )
     # What BTS has published of a day stands.
     db.execute(
         f"create table recent_{FACT_FLIGHT.name} as select {', '.join(FACT_FLIGHT.names)} "

@@ -92,10 +92,9 @@ class Predictor:
         self._recent = None
         if operations:
             paths = Path(operations).expanduser(), Path(weather).expanduser() if weather else None
-            facts, seen = with_operations(self._lake, self._home, *paths)
-            self._recent = Recent(
-                self._lake, facts, int(as_of.timestamp()) // 60 if as_of else seen
-            )
+            stated = int(as_of.timestamp()) // 60 if as_of else None
+            facts, end = with_operations(self._lake, self._home, *paths, stated)
+            self._recent = Recent(self._lake, facts, end)
 
     def warmed(self) -> "Predictor":
         """Does now what the first request would otherwise wait for."""
@@ -151,7 +150,7 @@ class Predictor:
         ):
             usual, novelty = self._usual.of(flight)
             if flight.carrier.carrier_dot_id not in flown:
-                novelty += f" The lake has no flights of {flight.carrier.name}."
+                novelty += f" The lake has no flights of {flight.carrier.code}."
             answers.append(
                 Prediction(
                     date=flight.date,
@@ -187,6 +186,10 @@ class Predictor:
                 f"and model_version = '{card['version']}' order by all"
             ).values()
         )
+        if not len(outcomes.band):
+            raise UserError(
+                f"{model} has not been calibrated. Finish that with `flight-delays run`."
+            )
         if self._recent and model != "planning":
             counted = int(outcomes.known_day.max(initial=0))
             outcomes = sum(self._recent.outcomes(model, trees, self._label, counted), outcomes)

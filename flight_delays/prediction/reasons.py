@@ -34,7 +34,7 @@ def _weather(end: str) -> tuple[str, ...]:
 _SENTENCES = {
     "time": ("It leaves at {time}",),
     "weekday": ("It leaves on a {weekday_name} at {time}",),
-    "season": ("It leaves {holiday}", "It leaves in {month_name}"),
+    "season": ("It leaves {holiday}", "It leaves in {month_name}", "It is not near a holiday"),
     "carrier": (
         "{carrier_late_rate_90d:.0%} of {carrier}'s flights left late in the last 90 days",
         f"{{carrier}} leaves late {{carrier_usual_ratio:.1f}} {_AVERAGE}",
@@ -87,7 +87,7 @@ _SENTENCES = {
 
 class Explainer:
     def __init__(self, model: str, trees: Trees) -> None:
-        self._trees = trees
+        self._trees, self._uses_month = trees, trees.importance()["month_of_year"] > 0
         topic_of = {feature.name: feature.topic for feature in ALLOW_LISTS[model]}
         self._topics = list(dict.fromkeys(topic_of.values()))
         places = [self._topics.index(topic_of[name]) for name in trees.booster.feature_name()]
@@ -107,6 +107,11 @@ class Explainer:
 
     def reasons(self, features: Columns, flights: Sequence[Flight]) -> list[list[str]]:
         moves = self.moves(features)
+        # A model that has not seen a whole year ignores the month, which is then no reason.
+        if not self._uses_month:
+            features = {
+                name: values for name, values in features.items() if name != "month_of_year"
+            }
         strongest = np.argsort(-np.abs(moves), axis=1, kind="stable")[:, :REASONS]
         found = []
         for row, (flight, topics) in enumerate(zip(flights, strongest.tolist(), strict=True)):

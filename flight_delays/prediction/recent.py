@@ -62,7 +62,8 @@ class Recent:
         for month in np.unique(months[near]):
             places = np.flatnonzero(near & (months == month))
             world, rows = self._place(flights.take(places))
-            waiting = np.ones(len(places), bool)
+            waiting = rows != NONE
+            notes[places[~waiting]] = "It was due before the operations end, and is not in them."
             for model in models:
                 some = np.flatnonzero(waiting & reached[model][places])
                 at = cutoffs(model, world.sched_dep[rows[some]])
@@ -82,11 +83,12 @@ class Recent:
         )
 
     def _place(self, flights: Schedule) -> tuple[World, Array]:
-        """Flights that the operations do not list are added to the day's schedule."""
+        """Flights still to come that the operations do not list are added to the day's schedule.
+        An earlier one would be read as overdue, so its row is NONE."""
         span = self._span(as_date(flights.day.min()), as_date(flights.day.max()))
         world = self._world(*span)
         flights = _numbered(world, flights)
-        if (new := world.find(flights) == NONE).any():
+        if (new := (world.find(flights) == NONE) & (flights.sched_dep >= self.as_of)).any():
             _store(self._facts, world, flights.take(np.flatnonzero(new)))
             world = load_world(
                 with_table(self._facts, FACT_FLIGHT, _ADDED, [period_of(span[0])]), *span
@@ -137,12 +139,14 @@ def _latest_like(world: World, flights: Schedule, timed: bool) -> Array:
 
 
 def _numbered(world: World, flights: Schedule) -> Schedule:
-    """A flight that was given with no number takes that of its last like."""
-    if (flights.number >= 0).all() or not len(world):
+    """A flight that the operations list under another number, as a codeshare is, takes theirs.
+    One that was given with none takes that of its last like."""
+    unlisted = world.find(flights) == NONE
+    if not unlisted.any() or not len(world):
         return flights
     like = _latest_like(world, flights, timed=True)
-    known = (flights.number >= 0) | (like == NONE)
-    return replace(flights, number=np.where(known, flights.number, world.number[like]))
+    takes = unlisted & (like != NONE) & ((flights.number < 0) | (world.day[like] == flights.day))
+    return replace(flights, number=np.where(takes, world.number[like], flights.number))
 
 
 def _store(facts: Facts, world: World, flights: Schedule) -> None:

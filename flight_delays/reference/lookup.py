@@ -100,6 +100,10 @@ def find_carrier(dot_id: int | None, code: str | None, day: date) -> Carrier:
     return Carrier(dot_id, without_suffix(code) if code else None, known.name if known else None)
 
 
+def is_carriers_code(code: str, day: date) -> bool:
+    return _code_history("carrier_codes.csv").is_held(code, day)
+
+
 def has_iata_code(airport: Airport) -> bool:
     place = _places_by_code().get(airport.code or "")
     return bool(place and place["iata"] == airport.code and place["country"] in US_COUNTRIES)
@@ -153,6 +157,9 @@ class _CodeHistory:
     def holder(self, code: str, day: date) -> int | None:
         spans = self._by_code.get(code)
         return _nearest(spans, day).holder_id if spans else None
+
+    def is_held(self, code: str, day: date) -> bool:
+        return any(span.valid_from <= day <= span.valid_to for span in self._by_code.get(code, []))
 
     def code(self, holder_id: int, day: date) -> str | None:
         spans = self._by_holder.get(holder_id)

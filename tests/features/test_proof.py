@@ -106,6 +106,13 @@ def test_a_planted_leak_is_caught_at_one_cutoff_and_named(facts, monkeypatch, le
     assert {row["feature"] for row in finding.sample} == planted
 
 
+@pytest.mark.parametrize("group", ["state", "inbound"])
+def test_looking_a_quarter_hour_past_the_two_hour_cutoff_is_caught(facts, monkeypatch, group):
+    sound = getattr(compute, group)
+    monkeypatch.setattr(compute, group, lambda w, rows, at, *more: sound(w, rows, at + 15, *more))
+    assert any(f.failed for f in proofs(facts, MONTHS[3], ["two_hour"], "scramble", range(3)))
+
+
 @pytest.mark.parametrize("how", WAYS)
 def test_a_month_that_was_not_yet_published_is_caught(facts, monkeypatch, how):
     early = published.PublishedHistory

@@ -157,6 +157,14 @@ def test_a_short_record_is_smoothed_towards_the_wider_one():
     assert found["flight_late_rate_28d"] == pytest.approx((1 + 8 * slot) / 9, abs=0.001)
 
 
+def test_a_delay_of_days_does_not_make_features_depend_on_where_the_world_starts():
+    late = [leg(TODAY - timedelta(back), 3, HUB, C, 1300, 9000) for back in range(55, 70)]
+    facts = facts_of([*late, *rotation(TODAY)])
+    worlds = [load_world(facts, first, TODAY) for first in (TODAY, TODAY.replace(day=1))]
+    found = [compute.operations_features(w, np.array([len(w) - 1]), ["day_ahead"]) for w in worlds]
+    np.testing.assert_equal(*found)
+
+
 def planned(facts, day):
     leaves = day_number(day) * 1440 + 780
     flight = Schedule(*(np.array([v]) for v in (9, 3, HUB, C, day_number(day), 780, leaves)))

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -10,6 +11,7 @@ from flight_delays.cli.evaluate import describe_models, show_scores
 from flight_delays.lake.manifest import read_manifest
 from flight_delays.models import lifecycle, recipe, registry
 from flight_delays.models import train as training
+from flight_delays.pipeline import plan
 from tests.airline import MONTHS
 from tests.support import checks, fingerprints, query, train
 
@@ -116,6 +118,23 @@ def test_a_model_that_has_seen_the_window_is_not_replaced_nor_scored_on_it(copie
     assert [p for p in MONTHS if "model_auc" in checks(copied, p)] == MONTHS[2:]
     kept = "select distinct model_version from model_outcomes where model = 'two_hour'"
     assert set(query(copied, kept)) == {(first,), (new,)}
+
+
+def test_a_backfill_replaces_a_model_that_learnt_only_from_its_last_weeks(copied, monkeypatch):
+    shutil.rmtree(copied.models)
+    with monkeypatch.context() as patch:
+        patch.setattr(plan, "fresh_features", lambda _: MONTHS[-2:])
+        small = train(copied)["version"]
+    assert served(copied)["planning"] == small
+    assert train(copied)["version"] == served(copied)["planning"] != small
+
+
+def test_a_served_model_whose_folder_is_gone_is_trained_again(copied):
+    before = served(copied)
+    shutil.rmtree(copied.models / "planning")
+    train(copied)
+    assert served(copied) == before
+    assert Predictor(copied.root).predict([FLIGHT])[0]["model_version"] == before["planning"]
 
 
 def test_the_label_can_be_a_late_arrival(copied):

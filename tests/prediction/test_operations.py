@@ -145,6 +145,11 @@ def test_by_default_the_operations_end_at_their_last_departure(predict):
         ("delete from {} where day(flight_date) = 20 and dep_utc is null", "day's schedule lacks"),
         ("update {} set dep_utc = null where day(flight_date) = 18", "lack outcomes"),
         ("update {} set dep_utc = null where day(flight_date) > 18", "the last hours' outcomes"),
+        (
+            "update {} set dep_utc = null, cancelled = null "
+            "where day(flight_date) >= 18 and origin = 'ORD'",
+            "the last hours' outcomes",
+        ),
         ("update {} set tail_number = null", "lack tail numbers"),
         ("update {} set arr_utc = null", "lack arrival times"),
     ],
@@ -154,6 +159,30 @@ def test_a_fragment_is_never_taken_for_the_whole(until_may, predict, change, lac
     (answer,) = predict(flight, change)
     assert lack in answer["note"]
     assert [answer | {"note": ""}] == Predictor(until_may.root).predict(flight)
+
+
+def test_a_later_as_of_does_not_make_old_operations_fresh(predict):
+    found = predict(asked(TODAY), as_of=NOW + timedelta(hours=4))
+    assert found[-1]["model"] == "day_ahead"
+    assert "at 2019-06-20 18:" in found[-1]["note"]
+
+
+def test_one_stray_outcome_does_not_move_the_end(until_may, tmp_path):
+    rows = airline.flights(days_in("2019-06")[: TODAY.day])
+    (tmp_path / "recent.csv").write_text(as_csv([*map(as_it_stood, rows[:-1]), rows[-1]]))
+    found = Predictor(until_may.root, tmp_path / "recent.csv").predict(asked(TODAY))
+    assert "at 2019-06-20 16:" in found[-2]["note"]
+
+
+def test_flights_that_the_operations_do_not_list_are_never_read_as_overdue(predict):
+    flights, number = asked(TODAY), "Flight_Number_Reporting_Airline"
+    codeshares = [flight | {number: 5000 + n} for n, flight in enumerate(flights)]
+    unlisted = [flights[0] | {"CRSDepTime": f"11{n:02}", number: n} for n in range(30)]
+    alone, found = predict(flights), predict([*flights, *codeshares, *unlisted])
+    assert [row["probability"] for row in found[:-30]] == [row["probability"] for row in alone] * 2
+    assert {(row["model"], "is not in them" in row["note"]) for row in found[-30:]} == {
+        ("planning", True)
+    }
 
 
 def test_one_flight_is_not_tomorrows_schedule(predict):

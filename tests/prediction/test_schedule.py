@@ -62,6 +62,7 @@ def test_a_flight_scores_the_same_alone_as_in_a_crowd(predictor, score):
         "8/30/19\tAA\tKJFK\tKORD\t6am\t100.0\nAug 13, 2019\tUA\tORD\tDEN\t9:15 PM\tNA\n",
         "FL_DATE,OP_CARRIER,ORIGIN,DEST,DEP_TIME,CRS_DEP_TIME,OP_CARRIER_FL_NUM,\n"
         "20190830,AA,JFK,ORD,559,600,100,\n20190813,UA,ORD,DEN,2300,2115,,\n",
+        "date,carrier,from,to,time,flight\n2019-08-30,AA,JFK,ORD,6.00,100\n2019-08-13,UA,ORD,DEN,2115",
         "carrier,origin,dest,scheduled_departure,number\n"
         "AA,JFK,ORD,2019-08-30T06:00:00,100\nUA,ORD,DEN,2019-08-13 21:15,\n",
     ],
@@ -84,6 +85,7 @@ def test_parquet_and_a_data_frame_score_as_csv(predictor, score, tmp_path):
         ("2019-08-30,AA,QQQ,ORD,06:00", "Row 5 of flights.csv: 'QQQ' is not a known US airport"),
         ("2019-08-30,AA,JFK,LHR,06:00", "'LHR' is not a known US airport"),
         ("2019-08-30,American,JFK,ORD,06:00", "'American' is not a known carrier"),
+        ("2019-08-30,AAL,JFK,ORD,06:00", "'AAL' is not a known carrier"),
         ("2019-08-30,AA,JFK,JFK,06:00", "are both JFK"),
         ("2019-02-30,AA,JFK,ORD,06:00", "Row 5 of flights.csv: '2019-02-30' is not a date"),
         ("2919-08-30,AA,JFK,ORD,06:00", "is not a date"),
