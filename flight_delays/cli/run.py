@@ -71,7 +71,7 @@ def bring_up_to_date(
     has_work = bool(
         todo
         or ("features" in request.steps and plan.stale_features(manifest))
-        or (model and plan.model_is_stale(manifest, request.settings))
+        or (model and plan.model_is_stale(home, manifest, request.settings))
         or (report and report_is_stale(home, manifest, request.settings))
     )
     if has_work:

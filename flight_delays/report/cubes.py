@@ -80,7 +80,7 @@ def _performance() -> list[Cube]:
             routes,
             ("airport", "dest", "carrier", "month"),
             _OUTCOMES,
-            monthly_years=8,
+            monthly_years=4,
             near=_NEAR,
         ),
         Cube(

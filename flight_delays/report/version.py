@@ -10,6 +10,7 @@ from flight_delays.digest import digest
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest
 from flight_delays.pipeline.marts_plan import stale_marts
+from flight_delays.pipeline.plan import report_version
 from flight_delays.settings import Settings
 
 _HEAD_BYTES = 400
@@ -24,7 +25,8 @@ def code_version() -> str:
 def page_version(home: Home, manifest: Manifest, settings: Settings) -> str:
     """The report states this near its top, so that the file itself says what it was made from."""
     return digest(
-        {key: value for key, value in manifest.items() if key != "vacuumed_at"},
+        {key: value for key, value in manifest.items() if key not in ("vacuumed_at", "lineages")},
+        report_version(manifest, settings),
         "model" in manifest and home.ablations(manifest["model"]["version"]).exists(),
         freshness(manifest, settings.max_lag_days, datetime.now(UTC).date()),
         settings.dagster_url,

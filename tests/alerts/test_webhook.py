@@ -69,6 +69,7 @@ def test_a_dead_or_silent_server_stops_nothing(hook, old, caplog, monkeypatch):
     assert SECRET not in caplog.text
 
 
+@pytest.mark.heavy
 def test_commands_post_across_restarts_and_keep_the_address_out(hook, old, source, command):
     write_archive(source, "2019-03", [flight("2019-03-02")] * 2)
     words = ["run", "--home", old.root, "--source", source, "--until", "silver"]

@@ -2,7 +2,6 @@ from collections import Counter
 from datetime import datetime, time, timedelta
 
 import pytest
-from flight_delays.features.query import feature_query
 
 from flight_contracts import contract
 from flight_contracts.types import Column

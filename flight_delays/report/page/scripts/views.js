@@ -12,7 +12,7 @@ const VIEWS = {
   },
   weather: {
     title: "What weather costs", filters: FILTER_NAMES,
-    panels: () => [BY_CATEGORY, BY_AIRPORT, WORST_DAYS, WEATHER_AND_AIRSPACE],
+    panels: () => [BY_CATEGORY, ...(layouts.weather ? [BY_AIRPORT, WORST_DAYS] : []), WEATHER_AND_AIRSPACE],
     async answer(filter) {
       const side = await weatherSide(filter);
       if (!side) return ["No weather", layouts.weather ? "within these filters" : "is loaded yet"];

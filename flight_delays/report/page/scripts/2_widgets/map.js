@@ -60,7 +60,7 @@ async function plotMap(node, dots, title, choose) {
   }], {
     height: 0.66 * node.clientWidth + 56, margin: { l: 0, r: 0, t: 0, b: 56 },
     xaxis: { visible: false, range: [-0.4, 0.38] },
-    yaxis: { visible: false, range: [-0.29, 0.25], scaleanchor: "x" },
+    yaxis: { visible: false, range: [-0.29, 0.265], scaleanchor: "x" },
     shapes: [{ type: "path", path: landPath(), layer: "below", fillrule: "nonzero", fillcolor: colour("land"), line: { color: "white", width: 0.8 } }],
     annotations: [...regions].filter((r) => r.name).map((r) => ({ text: r.name, x: r.at[0], y: -0.28, showarrow: false, font: { size: 9 } })),
   });
