@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from archive_to_gold import measure
+from measure import measure
 from playwright.sync_api import Page, sync_playwright
 
 from flight_contracts.tables import FACT_FLIGHT

@@ -43,7 +43,7 @@ class Chunks:
             (cube, y) for cube in all_cubes(self._manifest) for y in self._years(cube, periods)
         ]
         with ThreadPoolExecutor(2) as pool:
-            chunks = list(pool.map(lambda year: self._chunk(*year, folded=False), years))
+            chunks = list(pool.map(lambda its: self._chunk(its[0], its[1], folded=False), years))
         for cube, year in _folding_order(chunks):
             if sum(len(chunk.data) for chunk in chunks) <= budget:
                 break

@@ -19,7 +19,7 @@ def pack(content: bytes) -> str:
 def encode(cube: Cube, rows: pa.Table) -> tuple[dict[str, Any], str]:
     """The layout, and the packed bytes. A key is stored as its place in a list of its values."""
     columns: list[dict[str, Any]] = []
-    planes = []
+    planes: list[bytes] = []
 
     def add(numbers: np.ndarray[Any, np.dtype[np.int64]], **layout: object) -> None:
         signed = bool(numbers.min() < 0)
