@@ -109,6 +109,7 @@ def test_format_1s_model_is_the_one_to_beat_and_can_be_served_again(old, load):
     assert query(old, scores) == [(first, pytest.approx(0.8339, abs=0.02))]
 
 
+@pytest.mark.heavy
 def test_format_1_is_served_a_report_without_rebuilding_its_gold(old, chromium, command):
     gold = read_manifest(old)["tables"]["fact_flight"]
     with served(old) as url, open_report(chromium, f"{url}/") as page:

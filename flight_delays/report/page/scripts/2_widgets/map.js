@@ -5,9 +5,9 @@ const RADIANS = Math.PI / 180;
 // Each is placed so that its `middle` is `at` that point, in Earth radii. The first that fits is used.
 const REGIONS = [
   { name: "Samoa", fits: (lon, lat) => lat < 0, middle: [-170.4, -14.2], at: [0.085, -0.245], zoom: 2 },
-  { name: "Guam", fits: (lon, lat) => lon < -190 && lat < 30, middle: [-214.8, 14.3], at: [-0.09, -0.245], zoom: 1.2 },
+  { name: "Guam", fits: (lon, lat) => lon < -190 && lat < 30, middle: [-214.8, 14.3], at: [-0.05, -0.245], zoom: 1.2 },
   { fits: (lon, lat) => lat > 50, middle: [-155, 62], at: [-0.3, -0.19], zoom: 0.35 },
-  { fits: (lon) => lon < -140, middle: [-157.5, 20.6], at: [-0.175, -0.225], zoom: 1 },
+  { fits: (lon) => lon < -140, middle: [-157.5, 20.6], at: [-0.135, -0.23], zoom: 1 },
   { name: "Puerto Rico", fits: (lon, lat) => lat < 20, middle: [-66, 18.2], at: [0.335, -0.245], zoom: 1.6 },
   { fits: () => true, middle: [-96, 37.5], at: [0, 0], zoom: 1 },
 ];
