@@ -51,8 +51,10 @@ def build_features(
         for part in staged.values():
             part.write_rows([])
     query = f"select count(*) as n from {facts.flights([period])} where {HAS_SCHEDULE}"
-    flights = int(facts.fetch(query)["n"][0])
-    findings += [same_count("one_row_per_flight", flights, part.rows()) for part in staged.values()]
+    expected = int(facts.fetch(query)["n"][0])
+    findings += [
+        same_count("one_row_per_flight", expected, part.rows()) for part in staged.values()
+    ]
     return _merged(findings)
 
 

@@ -119,7 +119,7 @@ def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str
         past = by_instant.before(subjects, cutoffs)
         spans = np.diff([past.totals(minutes) for minutes in _OF_LAST_HOURS], axis=0)
         needed = np.array(list(_OF_LAST_HOURS.values()))[1:, None]
-        silent = _silent(spans[:, 0], spans[:, 1], needed).any(axis=0)
+        silent = _silent(spans[:, 0], spans[:, 1], needed).sum(axis=0) > 0
         lacks(f"the operations lack the last hours' outcomes{circle}", silent)
         if not circle:
             past = _details(world).before(subjects, cutoffs - 8 * HOUR)
