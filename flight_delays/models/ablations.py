@@ -67,7 +67,7 @@ def variants(has_weather: bool) -> Iterator[Variant]:
 
 def ablations(home: Home, manifest: Manifest, periods: Sequence[str]) -> list[dict[str, Any]]:
     """A row for the baseline, each newest model and each variant. Kept until the models change."""
-    kept = home.cache / "ablations" / f"{manifest['model']['version']}.json"
+    kept = home.ablations(manifest["model"]["version"])
     if not kept.exists():
         with scratch_folder(kept.parent) as scratch, open_duckdb(scratch) as db:
             files = partial(published_files, home, manifest)
