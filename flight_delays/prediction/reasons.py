@@ -33,7 +33,7 @@ def _weather(end: str) -> tuple[str, ...]:
 # For each topic, the first sentence whose values are all known.
 _SENTENCES = {
     "time": ("It leaves at {time}",),
-    "weekday": ("It leaves on a {weekday_name} at {time}",),
+    "weekday": ("It leaves on a {weekday_name}",),
     "season": ("It leaves {holiday}", "It leaves in {month_name}", "It is not near a holiday"),
     "carrier": (
         "{carrier_late_rate_90d:.0%} of {carrier}'s flights left late in the last 90 days",

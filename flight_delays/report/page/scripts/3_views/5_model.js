@@ -99,8 +99,8 @@ const SCORES_BY_MONTH = {
     const wins = (model) => points(model).filter((row, n) => row?.[metric] != null && (lower ? row[metric] < baseline[n][metric] : row[metric] > baseline[n][metric])).length;
     return {
       rows, columns: [column("Month", "slice"), ...SCORES.build().columns],
-      lead: `${lower ? "Lower" : "Higher"} is better. Months with a better ${name} than the route's rate, of ${months.length}: ` +
-        `${trainedModels().map((model) => `${modelName(model).toLowerCase()} ${wins(model)}`).join(", ")}.`,
+      lead: `${lower ? "Lower" : "Higher"} is better. Of ${months.length} months, the route's rate is beaten on ${name} by ` +
+        `${trainedModels().map((model) => `${modelName(model).toLowerCase()} in ${wins(model)}`).join(", ")}.`,
       chart: (node) => plot(node, [
         ...lake.model.scores.map(({ model }) => monthLine(points(model), modelName(model), modelColour(model), (row) => row[metric], score)),
         ...(blind ? [monthLine(baseline, "One chance for all", colour("ink"), (row) => blind(row.late_rate), score, { dash: "dot", width: 1 })] : []),
