@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
+from io import BytesIO
 from queue import Empty, SimpleQueue
 from threading import Thread
 
@@ -45,7 +46,10 @@ def _post_new(home: Home, url: str, problems: Sequence[Problem]) -> None:
 
 
 def _told(home: Home) -> list[str]:
-    return list(json.loads(home.alerts.read_bytes())) if home.alerts.exists() else []
+    try:
+        return list(json.loads(home.alerts.read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return []
 
 
 def _remember(home: Home, problems: Sequence[Problem]) -> None:
@@ -54,15 +58,29 @@ def _remember(home: Home, problems: Sequence[Problem]) -> None:
     draft.replace(home.alerts)
 
 
+class _Body(BytesIO):
+    """Is read only once there is a connection. After `close`, it can no longer be sent."""
+
+    was_read = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        self.was_read = True
+        return super().read(size)
+
+
 def _post(url: str, problems: Sequence[Problem]) -> str | None:
     """Says why, if the post is known to have failed. One that gets no answer may have arrived."""
     answer: SimpleQueue[str | None] = SimpleQueue()
+    body, headers = (
+        _Body(json.dumps(_body(problems)).encode()),
+        {"Content-Type": "application/json"},
+    )
 
     def send() -> None:
         timeouts = (WAIT_SECONDS / 2, WAIT_SECONDS * 2)
         try:
             with requests.post(
-                url, json=_body(problems), timeout=timeouts, allow_redirects=False, stream=True
+                url, body, headers=headers, timeout=timeouts, allow_redirects=False, stream=True
             ) as reply:
                 answer.put(None if reply.status_code < 300 else f"HTTP {reply.status_code}")
         except Exception as error:
@@ -74,6 +92,9 @@ def _post(url: str, problems: Sequence[Problem]) -> str | None:
     try:
         return answer.get(timeout=WAIT_SECONDS)
     except Empty:
+        if not body.was_read:
+            body.close()
+            return "no connection"
         log.warning("The webhook did not answer. These failures will not be posted again.")
         return None
 

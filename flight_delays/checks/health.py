@@ -2,14 +2,17 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
+from urllib.parse import urlsplit
 
 from flight_contracts.tables import CHECK_HISTORY, CHECK_RESULTS
 from flight_delays.home import Home
-from flight_delays.lake.manifest import Manifest
+from flight_delays.lake.manifest import Manifest, MonthRecord
 from flight_delays.lake.reader import fetch_dicts, open_views
 from flight_delays.settings import Settings
 
+COMPLETE = "month_complete"
 NOT_RUN = "not_run"
 EARLIER_RESULTS = 10
 
@@ -56,5 +59,13 @@ def read_grid(home: Home, manifest: Manifest) -> Grid:
     return dict(sorted(grid.items()))
 
 
+def why_partial(month: MonthRecord, latest: Iterable[Mapping[str, Any]]) -> str | None:
+    """Of the published month. `latest` is the check's last result, perhaps of a refused reload."""
+    found = "".join(result["message"] for result in latest if result["status"] == "warned")
+    return month.get("partial", found) or None
+
+
 def run_link(settings: Settings, run_id: str) -> str:
-    return f"{settings.dagster_url.rstrip('/')}/runs/{run_id}"
+    """Without any credentials, since it goes into a file that is mailed."""
+    url = urlsplit(settings.dagster_url)
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}/runs/{run_id}"

@@ -13,7 +13,7 @@ from flight_delays.lake.reader import require_lake
 from flight_delays.periods import parse_period
 from flight_delays.pipeline.marts_plan import mart_failures
 from flight_delays.pipeline.request import Request
-from flight_delays.report.version import report_is_stale
+from flight_delays.report.version import page_is_stale, report_is_stale
 from flight_delays.settings import Settings, load_settings
 
 log = logging.getLogger(__name__)
@@ -31,14 +31,19 @@ def report_command(home: Home, output: Path | None, first: str | None, last: str
         from flight_delays.report.write import render
 
         output.write_bytes(render(home, settings, first, last))
-    elif output:
+    elif output and home.report.exists():
         output.write_bytes(home.report.read_bytes())
-    if not show_report(home, output or home.report):
+    if not show_report(home, output or home.report, settings):
         sys.exit(1)
 
 
-def show_report(home: Home, file: Path) -> bool:
-    """Says where it is. Returns whether every month's marts could be built."""
+def show_report(home: Home, file: Path, settings: Settings) -> bool:
+    """Says where it is. Returns whether it, and every month's marts, could be built."""
+    if not file.exists() or (
+        not is_held(home.lock) and page_is_stale(home, read_manifest(home), settings)
+    ):
+        print("The report is not up to date. Try again with `flight-delays report`.")
+        return False
     print(f"Report: {file.resolve()} ({file.stat().st_size / 1e6:.1f} MB)")
     failures = mart_failures(read_manifest(home))
     for period, why in failures.items():

@@ -38,11 +38,18 @@ def run_command(
 ) -> None:
     settings = load_settings(home, **options)
     first, last = first and parse_period(first), last and parse_period(last)
-    source = open_source(home, settings)
     steps = STEPS[: STEPS.index(until) + 1] if until in STEPS else STEPS
-    periods = choose_periods(source, first, last)
-    request = Request(periods, steps, settings, "", force, reload, weather="gold" in steps)
-    succeeded = bring_up_to_date(home, source, request, until not in STEPS, until == "report")
+    try:
+        source = open_source(home, settings)
+        periods = choose_periods(source, first, last)
+        request = Request(periods, steps, settings, "", force, reload, weather="gold" in steps)
+        succeeded = bring_up_to_date(home, source, request, until not in STEPS, until == "report")
+    finally:
+        # Also when no run was needed, or the source is down, which is when a lake goes stale.
+        if settings.webhook_url:
+            from flight_delays.alerts.webhook import post_new_failures
+
+            post_new_failures(home, settings)
     for reason in source.refused:
         print(f"\nRefused: {printable(reason)}")
     print(f"\nNext: {command_line(home, 'status')}")
@@ -79,16 +86,12 @@ def bring_up_to_date(
 
         launch(home, replace(request, periods=todo), model, report)
         manifest = read_manifest(home)
-    elif request.settings.webhook_url:
-        from flight_delays.alerts.webhook import post_new_failures
-
-        post_new_failures(home, request.settings)
 
     done = f"Done in {perf_counter() - started:.0f} s." if has_work else "Nothing to do."
     succeeded = _sum_up(home, manifest, request, model, done)
-    if report and home.report.exists():
+    if report and manifest["tables"]:
         print()
-        return show_report(home, home.report) and succeeded
+        return show_report(home, home.report, request.settings) and succeeded
     return succeeded
 
 

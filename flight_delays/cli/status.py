@@ -10,7 +10,14 @@ from flight_contracts.tables import CHECK_RESULTS, SILVER_FLIGHTS, SILVER_REJECT
 from flight_contracts.weather import FACT_WEATHER
 from flight_delays.checks.catalog import CHECKS
 from flight_delays.checks.freshness import freshness
-from flight_delays.checks.health import NOT_RUN, Cell, read_grid, tried_months
+from flight_delays.checks.health import (
+    COMPLETE,
+    NOT_RUN,
+    Cell,
+    read_grid,
+    tried_months,
+    why_partial,
+)
 from flight_delays.cli.health import cell_lines, grid_lines
 from flight_delays.cli.text import command_line, printable, table
 from flight_delays.cli.weather import weather_troubles
@@ -105,8 +112,8 @@ def read_status(home: Home) -> dict[str, Any]:
             "steps": _states(month, settings, period in stale_features),
             "flights": row_count(manifest, SILVER_FLIGHTS.name, period),
             "rejects": row_count(manifest, SILVER_REJECTS.name, period),
-            "partial": any(
-                c["check_name"] == "month_complete" and c["rows_failed"] for c in checks[period]
+            "partial": bool(
+                why_partial(month, (c for c in checks[period] if c["check_name"] == COMPLETE))
             ),
             "failure": month.get("failure"),
             "weather": {

@@ -71,6 +71,8 @@ class MonthRecord(TypedDict):
     """For each published step, a digest of what it was built from."""
     landing: NotRequired[LandingRecord]
     bronze: NotRequired[BronzeRecord]
+    partial: NotRequired[str]
+    """Why the published month is partial, or empty. Format 1 has this only as a check's result."""
     unavailable: NotRequired[str]
     """Why the source, when last asked, was not expected to have the month."""
     failure: NotRequired[Failure]

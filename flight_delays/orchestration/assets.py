@@ -4,9 +4,11 @@ They share one op, because a month's bronze, silver and gold are published toget
 Dagster would skip a downstream op for every month of a range when one month failed.
 """
 
+import logging
 from collections.abc import Collection, Iterator
 
 import dagster as dg
+import duckdb
 from pydantic import Field
 
 from flight_delays.lake.manifest import MARTS, STEPS, WEATHER
@@ -30,6 +32,8 @@ from flight_delays.pipeline.model import refresh_models
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.run import run_months
 from flight_delays.report.write import write_report
+
+log = logging.getLogger(__name__)
 
 OP_NAME = "bring_up_to_date"
 FAILED_MONTHS = "failed_months"
@@ -100,10 +104,14 @@ def _bring_up_to_date(
             else:
                 yield from events.model_events(context.instance, lake)
         if REPORT in selected and lake.manifest["tables"]:
-            yield events.report_event(write_report(lake.home, settings, config.force))
+            try:
+                yield events.report_event(write_report(lake.home, settings, config.force))
+            except (OSError, ValueError, duckdb.Error) as error:
+                log.error("The report could not be written: %s", error)
+                failures.append(f"The report: {error}")
         if FRESHNESS in context.selected_asset_check_keys:
             yield events.freshness_event(context.instance, lake, settings)
         vacuum_daily(lake, settings.retention_days)
     if failures:
-        description = "\n".join(["These months failed, and the others went on:", *failures])
+        description = "\n".join(["These failed, and the others went on:", *failures])
         raise dg.Failure(description, {FAILED_MONTHS: len(failures)}, allow_retries=False)

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator, Sequence
 
+import duckdb
+
 from flight_contracts.tables import FACT_FLIGHT
 from flight_delays.checks.results import Finding, blocking_message
 from flight_delays.checks.store import as_result, stage_results
@@ -55,7 +57,7 @@ def _batches(manifest: Manifest, periods: Sequence[str]) -> Iterator[list[str]]:
 def _build(lake: LakeWriter, periods: Sequence[str], run_dbt: RunDbt) -> Gold:
     try:
         return build_marts(lake, periods, run_dbt)
-    except UserError as error:
+    except (UserError, duckdb.Error) as error:
         if disk_advice(str(error)):
             raise
         return Gold(findings={p: [Finding(CHECK, 1, 1, note=str(error))] for p in periods})

@@ -8,6 +8,7 @@ from time import perf_counter
 from flight_contracts.contract import table_of
 from flight_contracts.tables import BRONZE_FLIGHTS, SILVER_FLIGHTS, SILVER_REJECTS
 from flight_delays.bronze.load import load_bronze
+from flight_delays.checks.health import COMPLETE
 from flight_delays.checks.results import Finding
 from flight_delays.digest import digest
 from flight_delays.engines.base import Engine
@@ -96,6 +97,9 @@ def _silver(month: Attempt, request: Request, engine: Engine) -> None:
     bronze, files = engine.read(month.files(BRONZE_FLIGHTS)), month.record["bronze"]["files"]
     flights, rejects = month.stage(SILVER_FLIGHTS), month.stage(SILVER_REJECTS)
     findings = build_silver(engine, bronze, files, flights, rejects)
+    month.record["partial"] = "".join(
+        f.message for f in findings if f.check == COMPLETE and f.failed
+    )
     month.judge("silver", [*findings, _losses(month, request, engine)])
 
 

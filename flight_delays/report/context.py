@@ -11,7 +11,7 @@ from flight_contracts import marts, tables
 from flight_contracts.contract import FIRST_PERIOD_WITH_CAUSES
 from flight_delays.checks.catalog import CHECKS
 from flight_delays.checks.freshness import freshness
-from flight_delays.checks.health import Grid, run_link
+from flight_delays.checks.health import COMPLETE, Grid, run_link, why_partial
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest, row_count
 from flight_delays.lake.reader import fetch_dicts, open_views
@@ -59,13 +59,13 @@ def page_context(
 
 def _month(manifest: Manifest, grid: Grid, period: str) -> dict[str, Any]:
     cells = grid[period]
-    complete = cells.get("month_complete")
+    complete = cells.get(COMPLETE)
     return {
         "period": period,
         **{key: row_count(manifest, mart.name, period) > 0 for key, mart in _HOLDS.items()},
-        "partial": complete["results"][0]["message"]
-        if complete and complete["status"] == "warned"
-        else None,
+        "partial": why_partial(
+            manifest["months"][period], complete["results"][:1] if complete else []
+        ),
         "failure": manifest["months"][period].get("failure"),
         "statuses": Counter(cell["status"] for cell in cells.values()),
     }

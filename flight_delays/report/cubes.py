@@ -42,9 +42,16 @@ class Cube:
     """A measure that nearly equals an earlier one is stored as the difference."""
 
 
-_OUTCOMES = tuple(c.name for c in marts.OUTCOMES if c.name != "arr_behind_minutes")
+_OUTCOMES = tuple(c.name for c in (*marts.OUTCOMES, *marts.TIMED) if c.name != "arr_behind_minutes")
 _NEAR = dict.fromkeys(
-    ("cancel_known_flights", "divert_known_flights", "arrivals", "departures"), "flights"
+    (
+        "cancel_known_flights",
+        "divert_known_flights",
+        "arrivals",
+        "departures",
+        *(c.name for c in marts.TIMED),
+    ),
+    "flights",
 )
 _ARRIVAL = ("arrivals", "late_arrivals", "arr_delay_minutes")
 _DEPARTURE = ("departures", "late_departures", "dep_delay_minutes")

@@ -28,6 +28,10 @@ _DEPARTURES = (
     _count("late_departures", "Those that left 15 minutes late or more."),
     _count("dep_delay_minutes", "Sum of their departure delays; early ones subtract.", "minutes"),
 )
+TIMED = (
+    _count("arr_known_flights", "Scheduled legs, if the month's source has arrival delays."),
+    _count("dep_known_flights", "Scheduled legs, if it has departure delays."),
+)
 OUTCOMES = (
     _count("flights", "Scheduled legs."),
     _count("cancel_known_flights", "Those of which the source tells whether they were cancelled."),
@@ -42,7 +46,7 @@ OUTCOMES = (
 MART_PERFORMANCE_MONTH = Table(
     "mart_performance_month",
     "One row per month, carrier and route: how its legs turned out.",
-    (PERIOD, *_ROUTE, *OUTCOMES),
+    (PERIOD, *_ROUTE, *OUTCOMES, *TIMED),
 )
 
 MART_CAUSE_MONTH = Table(
@@ -67,6 +71,7 @@ MART_HOUR_OF_WEEK = Table(
         Column("weekday", "integer", "1 is Monday, 7 is Sunday."),
         Column("sched_dep_hour", "integer", "0 to 23. A clock of 2400 is hour 0 of the next day."),
         *OUTCOMES,
+        *TIMED,
     ),
 )
 
@@ -178,7 +183,7 @@ RATES = {
     "on_time_scheduled": Rate(
         "On time, of all scheduled flights, as BTS counts it.",
         "arrivals",
-        "flights",
+        "arr_known_flights",
         "late_arrivals",
     ),
     "late": Rate("Late, of completed flights.", "late_arrivals", "arrivals"),
@@ -187,7 +192,10 @@ RATES = {
         "Left on time, of departures.", "departures", "departures", "late_departures"
     ),
     "dep_on_time_scheduled": Rate(
-        "Left on time, of all scheduled flights.", "departures", "flights", "late_departures"
+        "Left on time, of all scheduled flights.",
+        "departures",
+        "dep_known_flights",
+        "late_departures",
     ),
     "dep_late": Rate("Left late, of departures.", "late_departures", "departures"),
     "dep_mean_delay": Rate("Mean departure delay, in minutes.", "dep_delay_minutes", "departures"),

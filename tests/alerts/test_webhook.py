@@ -1,5 +1,6 @@
 import json
 import logging
+import socket
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
@@ -7,6 +8,7 @@ import pytest
 
 from flight_delays.alerts import webhook
 from flight_delays.alerts.webhook import post_new_failures
+from flight_delays.checks.health import run_link
 from flight_delays.errors import UserError
 from flight_delays.settings import Settings, load_settings
 from tests.flights import flight, write_archive
@@ -67,6 +69,29 @@ def test_a_dead_or_silent_server_stops_nothing(hook, old, caplog, monkeypatch):
         post_new_failures(old, Settings(webhook_url=hook.url))
     assert caplog.text.count("did not answer") == 1
     assert SECRET not in caplog.text
+
+
+def test_a_post_that_never_connected_is_made_later(hook, old, monkeypatch):
+    released, connect = Event(), socket.getaddrinfo
+    old.alerts.write_text("")
+    with monkeypatch.context() as patch:
+        patch.setattr(webhook, "WAIT_SECONDS", 0.1)
+        patch.setattr(socket, "getaddrinfo", lambda *args: released.wait() and connect(*args))
+        post_new_failures(old, Settings(webhook_url=hook.url))
+    post_new_failures(old, Settings(webhook_url=hook.url))
+    released.set()
+    assert hook.posts == [[("2019-02", "newest_month_on_time")]]
+
+
+def test_a_source_that_is_down_is_no_reason_to_keep_quiet(hook, old, command):
+    words = ["run", "--home", old.root, "--source", old.root / "unmounted"]
+    command(*words, code=1, env={"FLIGHT_DELAYS_WEBHOOK_URL": hook.url})
+    assert hook.posts == [[("2019-02", "newest_month_on_time")]]
+
+
+def test_a_link_to_a_run_has_no_credentials():
+    settings = Settings(dagster_url=f"https://ops:{SECRET}@dagster.test/ui/")
+    assert run_link(settings, "7") == "https://dagster.test/ui/runs/7"
 
 
 @pytest.mark.heavy

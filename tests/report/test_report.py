@@ -7,8 +7,10 @@ from datetime import date
 
 import pytest
 
+from flight_contracts.contract import SOURCE_COLUMNS
 from flight_contracts.marts import RATES, REPORT_MARTS
 from flight_delays.checks.catalog import CHECKS
+from flight_delays.checks.health import why_partial
 from flight_delays.home import Home
 from flight_delays.lake.manifest import read_manifest, write_manifest
 from flight_delays.orchestration.dbt import run_dbt
@@ -319,3 +321,34 @@ def test_marts_that_do_not_add_up_hold_back_only_their_month(copy, command):
 
     assert "marts for 2018-03 with dbt" in command("report", "--home", copy.root).stderr
     assert not report_is_stale(copy, read_manifest(copy), Settings())
+
+
+def test_a_month_with_no_arrival_delays_is_not_counted_as_late(copy, load, source, chromium):
+    with open_report(chromium, report_file(copy)) as report:
+        before = report.cards()["On time, of scheduled"]
+    columns = [name for name in SOURCE_COLUMNS if name not in NO_ARRIVAL]
+    write_archive(source, "2018-06", month_of_flights("2018-06"), columns)
+    assert not load(copy, source, ["2018-06"], "gold")["2018-06"]
+    build_marts(copy)
+    with open_report(chromium, report_file(copy)) as report:
+        assert report.cards()["On time, of scheduled"] == before
+        assert "300 flights of months with no arrival delays" in report.text("cards")
+
+
+def test_a_refused_reload_does_not_change_why_a_month_is_partial(copy, load, source):
+    before = read_manifest(copy)["months"]["2017-11"]["partial"]
+    write_archive(source, "2017-11", [flight("2017-11-01")])
+    assert load(copy, source, ["2017-11"])["2017-11"]
+    refused = checks(copy, "2017-11")["month_complete"]
+    month = read_manifest(copy)["months"]["2017-11"]
+    assert why_partial(month, [refused]) == before != refused["message"]
+
+
+def test_a_report_that_cannot_be_written_says_so_and_fails_the_command(copy, command):
+    shutil.rmtree(copy.cache, ignore_errors=True)
+    copy.report.unlink(missing_ok=True)
+    copy.cache.mkdir()
+    (copy.cache / "report").write_text("not a folder")
+    done = command("report", "--home", copy.root, code=1)
+    assert "The report could not be written" in done.stderr
+    assert "The report is not up to date" in done.stdout

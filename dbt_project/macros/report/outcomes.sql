@@ -22,3 +22,9 @@
         case when dep_del15 is not null then dep_delay end
     {%- endif -%}
 {%- endmacro %}
+
+{# Over rows of outcomes(). A month with no such delays at all is unknown, not 0% on time. #}
+{% macro timed_flights() -%}
+    if(sum(arrivals) over (partition by period) > 0, flights, 0) as arr_known_flights,
+    if(sum(departures) over (partition by period) > 0, flights, 0) as dep_known_flights
+{%- endmacro %}

@@ -2,9 +2,11 @@
 
 function readFilter() {
   const given = new URLSearchParams(location.hash.slice(1));
-  const month = (name) => lake.months.find(({ period }) => period === given.get(name));
+  // A month that the lake lacks gives way to the nearest one inside the period.
+  const from = lake.months.find(({ period }) => period >= (given.get("from") ?? "")) ?? lake.months.at(-1);
+  const to = lake.months.findLast(({ period }) => period <= (given.get("to") ?? "9999")) ?? lake.months[0];
   const id = (name, known) => known.find((value) => String(value) === given.get(name)) ?? null;
-  const ends = [month("from") ?? lake.months[0], month("to") ?? lake.months.at(-1)].map((m) => m?.month ?? 0);
+  const ends = [from, to].map((m) => m?.month ?? 0);
   return {
     view: given.get("view"),
     from: Math.min(...ends),

@@ -48,6 +48,7 @@ const CARDS = {
   build: ofFlights(({ filter, sums, side }) => {
     const thin = sums[side.timed] < THIN_FLIGHTS;
     const months = monthsWithin(filter).filter((m) => m.flights).length;
+    const untimed = sums.flights - sums[lake.rates[`${side.prefix}on_time_scheduled`].per];
     const status = (label, name, count) => ({
       label, value: percent(rate(name, sums)), thin,
       details: [rate(name, sums) == null ? "the source does not say" : counted(count, "flight")],
@@ -62,7 +63,11 @@ const CARDS = {
         status("Diverted", "diverted", sums.diverted_flights),
         { label: `Mean ${side.name} delay`, value: minutes(sideRate(side, "mean_delay", sums)), thin, details: ["early flights subtract"] },
       ]),
-      notes: [side === SIDES.departure && "The source has no arrival delays, so this view shows departure delay.", ...coverageNotes(filter)],
+      notes: [
+        side === SIDES.departure && "The source has no arrival delays, so this view shows departure delay.",
+        untimed > 0 && `${counted(untimed, "flight")} of months with no ${side.name} delays count towards no on-time rate.`,
+        ...coverageNotes(filter),
+      ],
     };
   }),
 };
@@ -114,7 +119,7 @@ const CANCELLED_BY_MONTH = {
     if (rate("cancelled", sums) == null) return { missing: "The source does not say which flights were cancelled. Load files that have BTS's Cancelled column." };
     const { slots, points, table } = await byMonth(filter, side);
     const cancelled = (row) => rate("cancelled", row);
-    const worst = most(table.rows, cancelled);
+    const worst = most(solid(table.rows).length ? solid(table.rows) : table.rows, cancelled);
     return {
       ...table,
       lead: !sums.cancelled_flights ? "No flight was cancelled." : `${worst.label}${table.rows.length > 1 ? " had the highest share" : ""}: ` +

@@ -38,7 +38,7 @@ async function byWeather(filter, side, by, withP90 = true) {
 const roughMinutes = orNone((value) => `${lake.exact_delays ? "" : "≈ "}${whole(value)} min`);
 const weatherFigures = (side) => ({
   mean: rateColumn(`Mean ${side.name} delay`, `${side.prefix}mean_delay`, minutes),
-  p90: column(`p90 ${side.name} delay`, "p90", roughMinutes),
+  p90: column(`p90 ${side.name} delay${lake.exact_delays ? "" : ", in bands"}`, "p90", roughMinutes),
   late: rateColumn("Late", `${side.prefix}late`),
   cancelled: rateColumn("Cancelled", "cancelled"),
 });
@@ -62,6 +62,7 @@ const BY_CATEGORY = {
     const { mean, p90, late, cancelled } = weatherFigures(side);
     const [cost, day] = [weatherCost(rows, side), filter.airport == null ? "airport-day" : "day"];
     const say = (figure, row) => figure.write(figure.value(row));
+    const other = (await sumBy("weather", filter, ["side"])).find((row) => row.side !== side.name);
     const lacking = monthsWithin(filter).filter((m) => m.flights && !m.weather);
     return {
       cube: "weather", rows, columns: weatherColumns(side, capitalised(`${day}s`)), thin: THIN_WEATHER,
@@ -79,6 +80,7 @@ const BY_CATEGORY = {
         side === SIDES.departure && "The source has only departures from these airports, so this is departure delay, by the weather at the origin.",
         `The category grades cloud base and visibility. It is that of the airport's latest report, at most 90 minutes before the scheduled ${side.name}. Flights without one are left out.`,
         !lake.exact_delays && "≈ The p90 is the middle of the band that it falls in: 5 minutes wide within an hour, 15 within three hours, and then 60.",
+        other && `Left out: ${counted(other.flights, other.side)}. Choose their airport or months to see them.`,
         lacking.length > 0 && `No weather: ${describeMonths(lacking)}.`,
       ],
     };
