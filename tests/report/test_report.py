@@ -260,7 +260,7 @@ def test_the_airport_marts_have_every_local_hour_and_cross_months(lake):
 
 
 def test_the_rates_sql_gives_btss_two_figures_for_april_2020(lake):
-    april = "select 313382 flights, 183006 arrivals, 9038 late_arrivals"
+    april = "select 313382 arr_known_flights, 183006 arrivals, 9038 late_arrivals"
     rates = ", ".join(RATES[name].sql for name in ("on_time", "on_time_scheduled"))
     assert [*map(percent, *query(lake, f"select {rates} from ({april})"))] == ["95.1%", "55.5%"]
 
