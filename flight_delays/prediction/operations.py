@@ -62,7 +62,9 @@ def _load(home: Home, flights: Path, weather: Path | None) -> Home:
         command += (
             [f"--weather={weather.resolve()}", "--until=gold"] if weather else ["--until=silver"]
         )
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("SPARK_")}
+        # The caller's Spark session, weather source and webhook are not for this lake.
+        foreign = ("SPARK_", "FLIGHT_DELAYS_")
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(foreign)}
         done = subprocess.run(command, capture_output=True, text=True, env=environment)
         if done.returncode:
             said = (

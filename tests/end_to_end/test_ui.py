@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect, sync_playwright
 
+from flight_contracts.contract import MODELS
 from tests.dagster_ui import dagster_ui, finished_runs, wait_for
 from tests.flights import month_of_flights, write_archive
 from tests.support import query
@@ -28,7 +29,9 @@ def test_a_month_a_backfill_and_their_checks_in_a_browser(chromium, home, source
 
         materialise(page, url, "2019-01", "Launch 1 run")
         assert wait_for(lambda: finished_runs(url), "the month") == ["SUCCESS"]
-        assert query(home, "select model from model_scores") == [("day_ahead",), ("route_rate",)]
+        assert query(home, "select model from model_scores") == [
+            (name,) for name in (*MODELS, "route_rate")
+        ]
 
         materialise(page, url, "[2019-02...2019-04]", "Launch backfill")
         wait_for(lambda: "FAILURE" in finished_runs(url), "the backfill")

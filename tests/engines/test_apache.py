@@ -33,6 +33,7 @@ ODD_REPORTS = [
 ]
 
 
+@pytest.mark.heavy
 def test_both_engines_give_equal_tables_and_check_results(java, command, load, source, tmp_path):
     rows = [*month_of_flights("1999-10"), *ODD_FLIGHTS]
     write_archive(source, "1999-10", content=as_csv(rows).encode("latin-1"))
