@@ -200,4 +200,4 @@ def test_the_sensor_brings_everything_downstream_up_to_date(load, home, bts, sou
     assert query(home, "select period, check_name from check_results where status = 'failed'") == [
         ("2019-03", "archive_crc")
     ]
-    assert query(home, "select count(*) from model_scores") == [(2,)]
+    assert query(home, "select count(*) from model_scores") == [(4,)]

@@ -10,7 +10,7 @@ days as (
     from span
 )
 
-select
+select  -- noqa: ST06
     days.flight_date,
     year(days.flight_date) as year,
     quarter(days.flight_date) as quarter,
