@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from flight_contracts.contract import MODELS
@@ -18,6 +19,7 @@ def materialise(page, url, months, button):
         page.get_by_role("button", name=button).click()
 
 
+@pytest.mark.heavy
 def test_a_month_a_backfill_and_their_checks_in_a_browser(chromium, home, source):
     write_archive(source, "2019-01", month_of_flights("2019-01", 80))
     write_archive(source, "2019-02")
