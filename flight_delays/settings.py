@@ -91,6 +91,12 @@ def is_url(source: str) -> bool:
     return "://" in source
 
 
+def public_url(url: str) -> str:
+    """The URL without its credentials and query, for messages and records."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
 def absolute(location: str, base: Path) -> str:
     return location if is_url(location) else str((base / Path(location).expanduser()).resolve())
 

@@ -4,13 +4,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
-from urllib.parse import urlsplit
 
 from flight_contracts.tables import CHECK_HISTORY, CHECK_RESULTS
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest, MonthRecord
 from flight_delays.lake.reader import fetch_dicts, open_views
-from flight_delays.settings import Settings
+from flight_delays.settings import Settings, public_url
 
 COMPLETE = "month_complete"
 NOT_RUN = "not_run"
@@ -67,5 +66,4 @@ def why_partial(month: MonthRecord, latest: Iterable[Mapping[str, Any]]) -> str 
 
 def run_link(settings: Settings, run_id: str) -> str:
     """Without any credentials, since it goes into a file that is mailed."""
-    url = urlsplit(settings.dagster_url)
-    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}/runs/{run_id}"
+    return f"{public_url(settings.dagster_url).rstrip('/')}/runs/{run_id}"

@@ -85,7 +85,7 @@ def operations_features(
 
 
 def _stored(columns: Columns) -> Columns:
-    """Rounded to what matters, which makes the tables a third of the size."""
+    """Rounded to what matters, so that the tables compress."""
 
     def rounded(name: str, values: Array) -> Array:
         if name.endswith("_id"):

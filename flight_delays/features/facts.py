@@ -15,10 +15,16 @@ from flight_delays.lake.reader import published_files, table_query
 
 # A recovered schedule exists only for flights that flew, so using it would leak that they did.
 HAS_SCHEDULE = "not schedule_unknown and sched_dep_utc is not null"
+# A flight with no number is recognised by its time.
+NUMBER = "coalesce(flight_number, -1 - sched_dep_hhmm)"
 
 
 def minute(instant: str) -> str:
     return f"(epoch_us({instant}) // 60000000)::int"
+
+
+def days(date: str) -> str:
+    return f"({date} - date '1970-01-01')::int"
 
 
 def clock_minutes(hhmm: str) -> str:

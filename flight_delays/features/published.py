@@ -7,7 +7,7 @@ Rates are multiples of all flights' rate, so that a history of winters can speak
 import numpy as np
 
 from flight_contracts.contract import LABEL, PUBLICATION_DAYS
-from flight_delays.features.facts import DEPARTED, HAS_SCHEDULE, Facts, clock_minutes
+from flight_delays.features.facts import DEPARTED, HAS_SCHEDULE, NUMBER, Facts, clock_minutes
 from flight_delays.features.ledger import (
     DAY,
     HOUR,
@@ -73,7 +73,7 @@ class PublishedHistory:
         legs = facts.fetch(
             f"""
             select carrier_dot_id as carrier,
-                coalesce(flight_number, -1 - sched_dep_hhmm) as number,
+                {NUMBER} as number,
                 origin_airport_id as origin, dest_airport_id as dest, hour * {HOUR} as clock,
                 lately, coalesce(sched_arr_hhmm // 100 % 24, -1) as lands, {counts},
                 count(*)::int as scheduled, count(sched_arr_hhmm)::int as timed,

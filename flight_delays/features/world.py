@@ -25,11 +25,10 @@ _UNKNOWN_BLOCK_MINUTES = 120
 
 _SCHEDULE = {
     "carrier": "carrier_dot_id",
-    # A flight with no number is recognised by its time.
-    "number": "coalesce(flight_number, -1 - sched_dep_hhmm)",
+    "number": sql.NUMBER,
     "origin": "origin_airport_id",
     "dest": "dest_airport_id",
-    "day": "(flight_date - date '1970-01-01')::int",
+    "day": sql.days("flight_date"),
     "clock": sql.clock_minutes("sched_dep_hhmm"),
     "sched_dep": sql.minute("sched_dep_utc"),
 }

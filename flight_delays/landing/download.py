@@ -41,12 +41,6 @@ class _Passing(Exception):
         self.wait = wait
 
 
-def public_url(url: str) -> str:
-    """The URL without its credentials and query, for messages and records."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
 def validator_of(reply: requests.Response) -> str | None:
     marks = [reply.headers.get(name) for name in ("ETag", "Last-Modified")]
     return " ".join(filter(None, marks)) or None

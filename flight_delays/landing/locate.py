@@ -9,12 +9,12 @@ from filelock import FileLock
 from flight_delays.digest import digest
 from flight_delays.errors import UserError
 from flight_delays.home import Home
-from flight_delays.landing.download import Absent, Client, public_url
+from flight_delays.landing.download import Absent, Client
 from flight_delays.landing.folder import FolderSource
 from flight_delays.landing.sources import Source
 from flight_delays.landing.web import WebSource
 from flight_delays.periods import between, describe
-from flight_delays.settings import Settings, is_url
+from flight_delays.settings import Settings, is_url, public_url
 
 log = logging.getLogger(__name__)
 

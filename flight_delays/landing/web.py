@@ -8,7 +8,7 @@ from flight_contracts.contract import FIRST_MARKETING_PERIOD
 from flight_delays.digest import digest
 from flight_delays.errors import CheckError, Unavailable, UserError
 from flight_delays.home import Home
-from flight_delays.landing.download import Absent, Client, public_url
+from flight_delays.landing.download import Absent, Client
 from flight_delays.landing.sources import (
     ARCHIVE_NAME,
     Fetched,
@@ -18,7 +18,7 @@ from flight_delays.landing.sources import (
 )
 from flight_delays.landing.survey import scratch_folder
 from flight_delays.periods import due_date, period_of
-from flight_delays.settings import Settings
+from flight_delays.settings import Settings, public_url
 
 _NINETIES = (
     "1990 to 1999 is not in BTS's archive folder. Get those months from the download form at "

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from flight_contracts.contract import FEATURE_KEY, Label
 from flight_contracts.tables import FEATURE_TABLES
 from flight_contracts.types import Table
-from flight_delays.features.facts import HAS_SCHEDULE, LABEL_KNOWN, Facts, minute
+from flight_delays.features.facts import HAS_SCHEDULE, LABEL_KNOWN, Facts, days, minute
 from flight_delays.features.ledger import DAY, NEVER, NONE, Array, Columns, Lookup, key
 from flight_delays.features.world import as_date, day_number
 from flight_delays.models.split import SPLITS
@@ -44,7 +44,7 @@ class Dataset:
     @cached_property
     def days(self) -> dict[date, Count]:
         found = self.facts.fetch(
-            f"select (flight_date - date '1970-01-01')::int, count(*), sum({self.label})::int "
+            f"select {days('flight_date')}, count(*), sum({self.label})::int "
             f"from {self._labelled(self.periods)} group by all order by all"
         )
         lines = zip(*(column.tolist() for column in found.values()), strict=True)
@@ -89,7 +89,7 @@ class Dataset:
         """Of the feature rows that have a label, with each one's `row` in the table."""
         flown = self.facts.fetch(
             f"""
-            select (flight_date - date '1970-01-01')::int as day, carrier_dot_id,
+            select {days("flight_date")} as day, carrier_dot_id,
                 coalesce(flight_number, -1) as number, origin_airport_id, dest_airport_id,
                 {minute("sched_dep_utc")} as leaves, {self.label}::tinyint as label,
                 least({LABEL_KNOWN[self.label]}, {NEVER}) // {DAY} as known_day,

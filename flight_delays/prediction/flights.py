@@ -23,6 +23,7 @@ from flight_delays.reference.lookup import (
     has_iata_code,
     is_carriers_code,
 )
+from flight_delays.weather.stations import iem_id
 
 MAX_YEARS_AHEAD = 10
 _FAULTS_SHOWN = 10
@@ -147,7 +148,7 @@ def _number(text: str, carrier: Carrier) -> int | None:
 
 
 def _airport(text: str, day: date, in_lake: Mapping[str, Airport]) -> Airport:
-    code = re.sub(r"^K(?=...$)", "", text.upper())
+    code = iem_id(text)
     found = find_airport(None, code, day) if code else None
     if code in in_lake:
         found = found if found and found.airport_id > 0 else in_lake[code]

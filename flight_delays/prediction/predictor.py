@@ -15,6 +15,7 @@ from typing_extensions import TypedDict
 from flight_contracts.contract import MODELS
 from flight_contracts.tables import DIM_AIRPORT, DIM_CARRIER, MODEL_OUTCOMES
 from flight_delays.errors import UserError
+from flight_delays.features import facts as sql
 from flight_delays.features.compute import cutoffs, planning_features, published_histories
 from flight_delays.features.facts import lake_facts
 from flight_delays.features.ledger import DAY, Array, Columns
@@ -181,7 +182,7 @@ class Predictor:
         trees = Trees.load(self._home, card)
         outcomes = Outcomes(
             *self._lake.fetch(
-                "select (known_date - date '1970-01-01')::int, band, flights, late_flights, "
+                f"select {sql.days('known_date')}, band, flights, late_flights, "
                 f"score_sum from {MODEL_OUTCOMES.name} where model = '{model}' "
                 f"and model_version = '{card['version']}' order by all"
             ).values()

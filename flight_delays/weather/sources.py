@@ -10,10 +10,10 @@ from urllib.parse import urlencode
 from flight_contracts.weather import REPORT_COLUMNS
 from flight_delays.digest import digest
 from flight_delays.errors import UserError
-from flight_delays.landing.download import Absent, Client, public_url
+from flight_delays.landing.download import Absent, Client
 from flight_delays.landing.folder import visible_files
 from flight_delays.landing.survey import stamp
-from flight_delays.settings import Settings, is_url
+from flight_delays.settings import Settings, is_url, public_url
 from flight_delays.weather.window import as_text, window
 
 log = logging.getLogger(__name__)
