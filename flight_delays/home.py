@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HOME_VARIABLE = "FLIGHT_DELAYS_HOME"
+DATABASE_VARIABLE = "FLIGHT_DELAYS_LIVE_DATABASE"
+"""Setting it switches the live path on, in Dagster and in `serve`."""
 DEFAULT_HOME = "~/.flight-delays"
 DEFAULT_DEMO_HOME = "~/.flight-delays-demo"
 

@@ -3,8 +3,9 @@
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
@@ -27,11 +28,14 @@ WEBHOOK_VARIABLE = "FLIGHT_DELAYS_WEBHOOK_URL"
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Section(BaseModel):
+class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Thresholds(_Section):
+AnySection = TypeVar("AnySection", bound=Section)
+
+
+class Thresholds(Section):
     """Where a check stops warning and starts blocking; and where the models' start to warn."""
 
     max_rejected_share: Share = 0.01
@@ -57,7 +61,7 @@ def _secret_web_address(url: SecretStr) -> SecretStr:
     return url
 
 
-class Settings(_Section):
+class Settings(Section):
     source: str = BTS_URL
     weather: str | None = None
     table: BtsTable = "reporting"
@@ -72,6 +76,8 @@ class Settings(_Section):
     dagster_url: Annotated[str, AfterValidator(_web_address)] = "http://127.0.0.1:3000"
     webhook_url: Annotated[SecretStr, AfterValidator(_secret_web_address)] | None = None
     checks: Thresholds = Thresholds()
+    live: dict[str, object] = {}
+    """Read by the live path alone."""
 
     @property
     def weather_source(self) -> str | None:
@@ -101,20 +107,36 @@ def absolute(location: str, base: Path) -> str:
     return location if is_url(location) else str((base / Path(location).expanduser()).resolve())
 
 
+def _load(kind: type[AnySection], home: Home, name: str, given: Mapping[str, object]) -> AnySection:
+    try:
+        config = tomllib.loads(home.config.read_text("utf-8-sig")) if home.config.exists() else {}
+        return kind.model_validate({**(config.get(name, {}) if name else config), **given})
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise UserError(f"A setting is wrong ({faults}). Correct it in {home.config}.") from None
+    except (ValueError, TypeError) as error:
+        raise UserError(f"{home.config} is not valid TOML in UTF-8: {error}") from None
+
+
+def load_section(
+    kind: type[AnySection], home: Home, name: str, options: Mapping[str, str | None]
+) -> AnySection:
+    """A section of config.toml, overridden by the environment and then by the options."""
+    given = {
+        field: value
+        for field in kind.model_fields
+        if (value := options.get(field) or os.environ.get(f"FLIGHT_DELAYS_{name}_{field}".upper()))
+    }
+    return _load(kind, home, name, given)
+
+
 def load_settings(home: Home, **options: str | None) -> Settings:
     """config.toml, overridden by the environment and then by the options that were given."""
     overrides = {name: os.environ.get(variable) for name, variable in OVERRIDE_VARIABLES.items()}
     overrides["webhook_url"] = os.environ.get(WEBHOOK_VARIABLE)
     overrides |= {name: value for name, value in options.items() if value}
-    try:
-        text = home.config.read_text("utf-8-sig") if home.config.exists() else ""
-        given = {name: value for name, value in overrides.items() if value}
-        settings = Settings.model_validate(tomllib.loads(text) | given)
-    except ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise UserError(f"A setting is wrong ({faults}). Correct it in {home.config}.") from None
-    except ValueError as error:
-        raise UserError(f"{home.config} is not valid TOML in UTF-8: {error}") from None
+    given = {name: value for name, value in overrides.items() if value}
+    settings = _load(Settings, home, "", given)
     source = absolute(settings.source, Path() if "source" in given else home.root)
     if home.sample.exists():
         if "source" in settings.model_fields_set and source != str(home.sample):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from flight_delays.engines.embedded import open_embedded
-from flight_delays.home import Home
+from flight_delays.home import DATABASE_VARIABLE, Home
 from flight_delays.lake.manifest import STEPS
 from flight_delays.lake.writer import open_writer
 from flight_delays.landing import download
@@ -22,6 +22,7 @@ from tests import airline
 from tests.bts_server import serve_bts
 from tests.flights import write_archive
 from tests.reports import as_reply
+from tests.servers.postgres import serve_postgres
 from tests.support import clean_environment, need, train
 
 ROOT = Path(__file__).parents[1]
@@ -51,6 +52,19 @@ def java():
 @pytest.fixture(scope="session")
 def chromium():
     return need(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium on PATH")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with serve_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def live_database(postgres, monkeypatch):
+    """An empty database, which the live path is pointed at."""
+    monkeypatch.setenv(DATABASE_VARIABLE, url := postgres.new_database())
+    return url
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from flight_delays.cli.live import live
 from flight_delays.cli.options import (
     engine_option,
     format_option,
@@ -247,6 +248,9 @@ def ui(home: Home, host: str, port: int, **options: str | None) -> None:
     from flight_delays.cli.ui import serve_ui
 
     serve_ui(home, host, port, options)
+
+
+commands.add_command(live)
 
 
 def main() -> None:

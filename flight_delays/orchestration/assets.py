@@ -72,7 +72,7 @@ def build_assets(selection: Collection[str] | None = None) -> dg.AssetsDefinitio
 
 
 def _bring_up_to_date(
-    context: dg.AssetExecutionContext, config: RunOptions, lakehouse: Lakehouse
+    context: dg.AssetExecutionContext, config: RunOptions, lakehouse: dg.ResourceParam[Lakehouse]
 ) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
     checked = {check.asset_key for check in context.selected_asset_check_keys if check != FRESHNESS}
     keys = {*context.selected_asset_keys, *checked}

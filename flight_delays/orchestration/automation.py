@@ -31,15 +31,15 @@ _UNFINISHED = [
     description="Loads months that are newer than the lake's, and those that were republished.",
 )
 def new_months(
-    context: dg.SensorEvaluationContext, lakehouse: Lakehouse
+    context: dg.SensorEvaluationContext, lakehouse: dg.ResourceParam[Lakehouse]
 ) -> dg.RunRequest | dg.SkipReason:
-    reap_dead_runs(context.instance, lakehouse.place())
+    reap_dead_runs(context.instance, lakehouse.home)
     if context.instance.get_runs_count(
         dg.RunsFilter(job_name=UPDATE_JOB.name, statuses=_UNFINISHED)
     ):
         return dg.SkipReason("The last update is still running.")
     try:
-        news = find_news(lakehouse.place(), lakehouse.settings(), context.cursor or "")
+        news = find_news(lakehouse.home, lakehouse.settings(), context.cursor or "")
     except UserError as error:
         raise dg.Failure(str(error)) from None
     context.update_cursor(news.cursor)
@@ -54,7 +54,9 @@ def new_months(
 
 
 @dg.op
-def check_freshness_and_vacuum(context: dg.OpExecutionContext, lakehouse: Lakehouse) -> None:
+def check_freshness_and_vacuum(
+    context: dg.OpExecutionContext, lakehouse: dg.ResourceParam[Lakehouse]
+) -> None:
     with lakehouse.open(context.instance, context.run_id) as (lake, settings):
         context.instance.report_runless_asset_event(
             freshness_event(context.instance, lake, settings)

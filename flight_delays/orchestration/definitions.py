@@ -21,4 +21,4 @@ def build_definitions(lakehouse: Lakehouse) -> dg.Definitions:
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    return build_definitions(Lakehouse(home=str(Home.find(None).root)))
+    return build_definitions(Lakehouse(Home.find(None)))

@@ -29,21 +29,12 @@ def launch(home: Home, request: Request, model: bool, report: bool = False) -> N
     ops = {
         OP_NAME: {"config": {"months": periods, "force": request.force, "reload": request.reload}}
     }
-    lakehouse = Lakehouse(
-        home=str(home.root),
-        source=settings.source,
-        weather=settings.weather,
-        table=settings.table,
-        engine=settings.engine,
-        test_from=settings.test_from,
-        label=settings.label,
-    )
     folder, lock = prepare_instance(home), uuid4().hex
     with alive(home, lock), dg.DagsterInstance.from_config(str(folder)) as instance:
         result = dg.materialize(
             [build_assets(selection)],
             selection=selection,
-            resources={"lakehouse": lakehouse},
+            resources={"lakehouse": Lakehouse(home, settings)},
             run_config={"ops": ops, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             instance=instance,
             tags={"months": describe(periods) or "none", LOCK_TAG: lock},

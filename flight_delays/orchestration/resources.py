@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
 from threading import Lock
 
 import dagster as dg
@@ -19,24 +20,18 @@ from flight_delays.orchestration.liveness import alive, reap_dead_runs
 from flight_delays.settings import Settings, load_settings
 
 
-class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
-    """A home, and any settings that override its config.toml."""
+@dataclass(frozen=True)
+class Lakehouse:
+    """A home, and the command line's settings if they override its config.toml.
 
-    home: str
-    source: str | None = None
-    weather: str | None = None
-    table: str | None = None
-    engine: str | None = None
-    test_from: str | None = None
-    label: str | None = None
+    It is no ConfigurableResource, because Dagster stores those values, and some are secret.
+    """
 
-    def place(self) -> Home:
-        return Home.find(self.home)
+    home: Home
+    given: Settings | None = field(default=None, repr=False)
 
     def settings(self) -> Settings:
-        names = ("source", "weather", "table", "engine", "test_from", "label")
-        options = {name: getattr(self, name) for name in names}
-        return load_settings(self.place(), **options)
+        return self.given or load_settings(self.home)
 
     @contextmanager
     def open(
@@ -46,7 +41,7 @@ class Lakehouse(dg.ConfigurableResource):  # type: ignore[type-arg]
 
         However the run ends, the webhook then hears of new failures, with the lock released.
         """
-        home = self.place()
+        home = self.home
         try:
             with alive(home, run_id):
                 reap_dead_runs(instance, home)

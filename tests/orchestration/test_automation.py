@@ -12,7 +12,7 @@ from flight_delays.orchestration.resources import Lakehouse
 from flight_delays.orchestration.specs import FRESHNESS
 from flight_delays.periods import between
 from flight_delays.pipeline import watch
-from flight_delays.settings import Settings
+from flight_delays.settings import Settings, load_settings
 from tests.flights import as_csv, as_zip, month_of_flights, write_archive
 from tests.support import checks, query
 
@@ -27,7 +27,7 @@ def asked_for(request):
 
 
 def test_what_the_sensor_asks_for(load, home, source, bts, monkeypatch):
-    lakehouse = Lakehouse(home=str(home.root), source=bts.url)
+    lakehouse = Lakehouse(home, load_settings(home, source=bts.url))
     repository = build_definitions(lakehouse).get_repository_def()
 
     def tick():

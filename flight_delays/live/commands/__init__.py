@@ -1,0 +1,1 @@
+"""The `live` commands, which are imported only when they are called."""

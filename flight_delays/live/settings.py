@@ -1,0 +1,35 @@
+"""The live path's settings: the `[live]` section of config.toml. Secrets are not among them."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from flight_delays.home import Home
+from flight_delays.settings import Section, load_section
+
+
+def _codes(given: object) -> object:
+    codes = given.replace(",", " ").split() if isinstance(given, str) else given
+    return sorted({str(c).strip().upper() for c in codes}) if isinstance(codes, list) else codes
+
+
+Airports = Annotated[tuple[str, ...], BeforeValidator(_codes), Field(min_length=1)]
+
+
+class LiveSettings(Section):
+    airports: Airports = ("KEWR", "KJFK", "KLGA")
+    kafka: str = "127.0.0.1:9092"
+    poll_seconds: Annotated[float, Field(gt=0)] = 30
+    contact: str | None = None
+    opensky_url: str = "https://opensky-network.org/api"
+    opensky_token_url: str = (
+        "https://auth.opensky-network.org/auth/realms/opensky-network/protocol/openid-connect/token"
+    )
+    nws_url: str = "https://api.weather.gov"
+    silence_seconds: Annotated[int, Field(gt=0)] = 300
+    backups_kept: Annotated[int, Field(ge=1)] = 7
+
+
+def load_live_settings(home: Home, **options: str | None) -> LiveSettings:
+    """Each setting can also be given as FLIGHT_DELAYS_LIVE_NAME."""
+    return load_section(LiveSettings, home, "live", options)
