@@ -1,6 +1,9 @@
 """Errors that are shown as a message, without a traceback."""
 
+import os
 import re
+from traceback import format_exception
+from urllib.parse import quote
 
 
 class UserError(Exception):
@@ -13,6 +16,22 @@ class CheckError(UserError):
     def __init__(self, check: str, message: str) -> None:
         super().__init__(message)
         self.check = check
+
+
+_SECRET_VARIABLE = re.compile(r"(AWS|AZURE)_\w*(KEY|KEY_ID|SECRET|TOKEN|CONNECTION_STRING)")
+_SECRET_PARAMETER = re.compile(r"\b(sig|signature|token|accountkey)=[^\s&;'\"]+", re.IGNORECASE)
+
+
+def redact(text: str) -> str:
+    """For a library's or a server's words, which can repeat the credentials of a request."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and _SECRET_VARIABLE.fullmatch(name):
+            text = text.replace(value, "***").replace(quote(value, safe=""), "***")
+    return _SECRET_PARAMETER.sub(r"\1=***", text)
+
+
+def trace(error: BaseException) -> str:
+    return redact("".join(format_exception(error)))
 
 
 def disk_advice(message: str) -> str | None:

@@ -2,13 +2,20 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+)
 
 from flight_contracts.contract import LABEL, BtsTable, Label
 from flight_delays.errors import UserError
@@ -20,7 +27,7 @@ IEM_URL = "https://mesonet.agron.iastate.edu/cgi-bin/request/asos.py"
 
 # How `ui` hands its options to the processes that Dagster starts.
 OVERRIDE_VARIABLES = {
-    name: f"FLIGHT_DELAYS_{name.upper()}" for name in ("source", "weather", "engine")
+    name: f"FLIGHT_DELAYS_{name.upper()}" for name in ("source", "weather", "engine", "spark_url")
 }
 
 WEBHOOK_VARIABLE = "FLIGHT_DELAYS_WEBHOOK_URL"
@@ -61,6 +68,28 @@ def _secret_web_address(url: SecretStr) -> SecretStr:
     return url
 
 
+def _spark_url(url: str) -> str:
+    if not re.fullmatch(r"local(\[(\*|[0-9]+)\])?|yarn|(spark|sc|k8s)://[^\s/]\S*", url):
+        raise ValueError(
+            "it must be a master, such as spark://host:7077 or local[4], or a Spark Connect "
+            "server, such as sc://host:15002"
+        )
+    return url
+
+
+def _flatten(conf: object, prefix: str = "") -> object:
+    """TOML reads an unquoted spark.executor.cores = 4 as nested tables that end in a number."""
+    if not isinstance(conf, dict):
+        return conf
+    flat: dict[str, object] = {}
+    for name, value in conf.items():
+        if isinstance(below := _flatten(value, f"{prefix}{name}."), dict):
+            flat |= below
+        else:
+            flat[prefix + name] = str(value).lower() if isinstance(value, int | float) else value
+    return flat
+
+
 class Settings(Section):
     source: str = BTS_URL
     weather: str | None = None
@@ -69,7 +98,12 @@ class Settings(Section):
     downloads: Annotated[int, Field(ge=1, le=16)] = 4
     max_lag_days: Annotated[int, Field(ge=0)] = 75
     retention_days: Annotated[int, Field(ge=0)] = 7
+    storage: Annotated[str | None, Field(repr=False)] = None
+    """Read by `Home`, since every command needs it."""
     engine: Literal["embedded", "spark"] = "embedded"
+    spark_url: Annotated[str, AfterValidator(_spark_url)] | None = Field(None, repr=False)
+    spark_conf: Annotated[dict[str, str], BeforeValidator(_flatten)] = Field({}, repr=False)
+    months_at_once: Annotated[int, Field(ge=1, le=60)] | None = None
     spark_jars: str | None = None
     test_from: Annotated[str, AfterValidator(parse_period)] | None = None
     label: Label = LABEL
@@ -78,6 +112,12 @@ class Settings(Section):
     checks: Thresholds = Thresholds()
     live: dict[str, object] = {}
     """Read by the live path alone."""
+
+    @property
+    def cluster(self) -> str | None:
+        """Spark's URL, if it runs outside this process's own JVM."""
+        url = self.spark_url if self.engine == "spark" else None
+        return url if url and not url.startswith("local") else None
 
     @property
     def weather_source(self) -> str | None:
@@ -107,15 +147,12 @@ def absolute(location: str, base: Path) -> str:
     return location if is_url(location) else str((base / Path(location).expanduser()).resolve())
 
 
-def _load(kind: type[AnySection], home: Home, name: str, given: Mapping[str, object]) -> AnySection:
+def _load(kind: type[AnySection], home: Home, values: Mapping[str, object]) -> AnySection:
     try:
-        config = tomllib.loads(home.config.read_text("utf-8-sig")) if home.config.exists() else {}
-        return kind.model_validate({**(config.get(name, {}) if name else config), **given})
+        return kind.model_validate(values)
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise UserError(f"A setting is wrong ({faults}). Correct it in {home.config}.") from None
-    except (ValueError, TypeError) as error:
-        raise UserError(f"{home.config} is not valid TOML in UTF-8: {error}") from None
 
 
 def load_section(
@@ -127,7 +164,9 @@ def load_section(
         for field in kind.model_fields
         if (value := options.get(field) or os.environ.get(f"FLIGHT_DELAYS_{name}_{field}".upper()))
     }
-    return _load(kind, home, name, given)
+    if not isinstance(section := home.read_config().get(name, {}), dict):
+        raise UserError(f"In {home.config}, {name} must be a section: [{name}].")
+    return _load(kind, home, section | given)
 
 
 def load_settings(home: Home, **options: str | None) -> Settings:
@@ -136,7 +175,7 @@ def load_settings(home: Home, **options: str | None) -> Settings:
     overrides["webhook_url"] = os.environ.get(WEBHOOK_VARIABLE)
     overrides |= {name: value for name, value in options.items() if value}
     given = {name: value for name, value in overrides.items() if value}
-    settings = _load(Settings, home, "", given)
+    settings = _load(Settings, home, home.read_config() | given)
     source = absolute(settings.source, Path() if "source" in given else home.root)
     if home.sample.exists():
         if "source" in settings.model_fields_set and source != str(home.sample):
@@ -153,4 +192,8 @@ def load_settings(home: Home, **options: str | None) -> Settings:
         )
     elif not settings.weather and home.sample_weather.exists():
         resolved["weather"] = str(home.sample_weather)
+    # A URL for Spark chooses Spark, unless an engine was named beside it or after it.
+    stated = given if "spark_url" in given else settings.model_fields_set
+    if settings.spark_url and "engine" not in stated:
+        resolved["engine"] = "spark"
     return settings.model_copy(update={"source": source, **resolved})

@@ -23,15 +23,17 @@ from tests.bts_server import serve_bts
 from tests.flights import write_archive
 from tests.reports import as_reply
 from tests.servers.postgres import serve_postgres
+from tests.servers.storage import serve_azure, serve_s3
 from tests.support import clean_environment, need, train
 
 ROOT = Path(__file__).parents[1]
+OUTSIDE = ("FLIGHT_DELAYS_", "AWS_", "AZURE_", "OPENSKY_")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def no_outside_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("FLIGHT_DELAYS_")]:
+        for name in [name for name in os.environ if name.startswith(OUTSIDE)]:
             patch.delenv(name)
         patch.setenv("FLIGHT_DELAYS_HOME", str(tmp_path_factory.mktemp("default-home")))
         yield
@@ -65,6 +67,39 @@ def live_database(postgres, monkeypatch):
     """An empty database, which the live path is pointed at."""
     monkeypatch.setenv(DATABASE_VARIABLE, url := postgres.new_database())
     return url
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    with serve_s3(tmp_path_factory.mktemp("minio")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def azure_server(tmp_path_factory):
+    with serve_azure(tmp_path_factory.mktemp("azurite")) as server:
+        yield server
+
+
+def _signed_in(server, monkeypatch):
+    for name, value in server.environment.items():
+        monkeypatch.setenv(name, value)
+    return server
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    return _signed_in(s3_server, monkeypatch)
+
+
+@pytest.fixture
+def azure(azure_server, monkeypatch):
+    return _signed_in(azure_server, monkeypatch)
+
+
+@pytest.fixture(params=["s3", "azure"])
+def storage(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,17 @@
 """Ways to look at a lake, and to start commands."""
 
 import os
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+import zlib
+from contextlib import closing, contextmanager
 
 import pytest
 
 from flight_contracts.tables import TABLES
 from flight_delays import connect
+from flight_delays.home import Home
 from flight_delays.lake.reader import fetch_dicts
 from flight_delays.lake.writer import open_writer
 from flight_delays.pipeline.model import refresh_models
@@ -46,6 +49,28 @@ def fingerprints(home, names=tuple(name for name in TABLES if name != "check_his
         ]
         sums[name] = query(home, f"select count(*), sum(hash({', '.join(columns)})) from {name}")[0]
     return sums
+
+
+def stored_home(folder, url):
+    """A home whose lake is in object storage."""
+    folder.mkdir()
+    (folder / "config.toml").write_text(f'storage = "{url}"\n')
+    return Home.find(folder)
+
+
+def leaks(secrets, home, done, *folders):
+    """Where any of the secrets shows: a command's output, the home, its storage or the folders."""
+    files = [f for folder in (home.root, *folders) for f in folder.rglob("*") if f.is_file()]
+    if home.bucket:
+        files += [home.manifest, home.lease, *home.stored.glob("lake/*/_delta_log/*.json")]
+    texts = {str(file): file.read_bytes() for file in files}
+    texts["output"] = (done.stdout + done.stderr).encode()
+    # Dagster stores its snapshots of jobs compressed.
+    for runs in home.dagster.rglob("runs.db"):
+        with closing(sqlite3.connect(runs)) as db:
+            snapshots = db.execute("select snapshot_body from snapshots").fetchall()
+        texts["snapshots"] = b"".join(zlib.decompress(body) for (body,) in snapshots)
+    return [place for place, text in texts.items() if any(s.encode() in text for s in secrets)]
 
 
 def train(home, force=False, **settings):

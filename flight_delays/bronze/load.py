@@ -13,13 +13,14 @@ from flight_delays.checks.results import SAMPLE_SIZE, Finding, same_count
 from flight_delays.engines.base import Engine
 from flight_delays.errors import CheckError
 from flight_delays.lake.manifest import Landed, Loaded
-from flight_delays.lake.staging import Staged
+from flight_delays.lake.staging import Staged, parquet_files
 from flight_delays.periods import describe, period_of
 from flight_delays.reading.dates import iso_date
+from flight_delays.storage.files import Place, move
 
 
 def load_bronze(
-    engine: Engine, files: Sequence[Landed], landing: Path, scratch: Path, staged: Staged
+    engine: Engine, files: Sequence[Landed], landing: Place, scratch: Path, staged: Staged
 ) -> tuple[list[Loaded], list[Finding]]:
     """Returns the files with the columns that each has, and the checks' findings."""
     texts = [_load_file(engine, file, landing, scratch, staged) for file in files]
@@ -54,26 +55,27 @@ def _key_columns(text: Text) -> tuple[bool, ...]:
     return tuple(any(name in text.columns for name in part) for part in parts)
 
 
-def _load_file(engine: Engine, file: Landed, landing: Path, scratch: Path, staged: Staged) -> Text:
-    written = scratch / f"bronze-{file['sha256']}"
-    text = as_bts_wrote_it(engine, file, landing, scratch)
+def _load_file(engine: Engine, file: Landed, landing: Place, scratch: Path, staged: Staged) -> Text:
+    attempts = staged.root / "attempts" / staged.period / file["sha256"]
+    written = attempts / "plain"
+    text = as_bts_wrote_it(engine, file, landing, scratch, staged.root)
     if text is None or not _try_to_write(engine, text, file, written):
-        written = written.with_suffix(".again")
-        text = in_any_layout(engine, file, landing, scratch)
+        written = attempts / "split"
+        text = in_any_layout(engine, file, landing, scratch, staged.root)
         engine.write(_as_bronze(text, file), written)
     staged.folder.mkdir(parents=True, exist_ok=True)
-    for part in written.glob("*.parquet"):
-        part.rename(staged.folder / part.name)
+    for part in parquet_files(written):
+        move(part, staged.folder / part.name)
     return text
 
 
-def _try_to_write(engine: Engine, text: Text, file: Landed, folder: Path) -> bool:
+def _try_to_write(engine: Engine, text: Text, file: Landed, folder: Place) -> bool:
     """Whether the file was as regular as its header promised. If not, it is read the slow way."""
     try:
         engine.write(_as_bronze(text, file), folder)
     except Exception:
         return False
-    if not (parts := list(folder.glob("*.parquet"))):
+    if not (parts := parquet_files(folder)):
         return False
     dates = engine.read(parts).groupBy("FlightDate").count().collect()
     return 0 < sum(rows for _, rows in dates) == text.count and all(iso_date(d) for d, _ in dates)

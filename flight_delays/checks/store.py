@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
@@ -15,6 +14,7 @@ from flight_delays.lake.manifest import Stage
 from flight_delays.lake.staging import Staged
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.settings import Thresholds
+from flight_delays.storage.files import Place, all_on_disk
 
 Result = dict[str, Any]
 """A row of check_results."""
@@ -38,8 +38,8 @@ def read_results(lake: LakeWriter, period: str) -> list[Result]:
     return _read(lake.files(CHECK_RESULTS, [period]))
 
 
-def _read(files: Iterable[Path]) -> list[Result]:
-    return [row for file in files for row in pq.ParquetFile(file).read().to_pylist()]
+def _read(files: Iterable[Place]) -> list[Result]:
+    return [row for file in all_on_disk(files) for row in pq.ParquetFile(file).read().to_pylist()]
 
 
 def stage_results(

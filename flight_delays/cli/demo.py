@@ -49,6 +49,9 @@ _TRY = "select origin, count(*) flights, avg(dep_del15) late from fact_flight gr
 
 
 def run_demo(home: Home) -> None:
+    if "storage" in home.read_config() and not home.sample.exists():
+        raise UserError(f"{home.config} names a storage. Give the demo a folder of its own.")
+    home = Home(home.root)
     if read_manifest(home)["months"] and not home.sample.exists():
         raise UserError(
             f"{home.root} holds real months, and the demo's sample must not mix with them. "
@@ -69,4 +72,4 @@ def run_demo(home: Home) -> None:
     print(f"  See it in Dagster:  {command_line(home, 'ui')}")
     print(f"  Score a flight:     {command_line(home, 'predict', *_FLIGHT.split())}")
     print(f"  Ask a question:     {command_line(home, 'sql', _TRY)}")
-    print(f"  Load BTS's latest:  {command_line(Home.find(None), 'run')}")
+    print(f"  Load BTS's latest:  {command_line(Home(Home.locate(None)), 'run')}")

@@ -15,9 +15,11 @@ from flight_delays.cli.options import (
     output_option,
     recent_options,
     source_option,
+    spark_conf_option,
+    spark_url_option,
     weather_option,
 )
-from flight_delays.errors import UserError, disk_advice
+from flight_delays.errors import UserError, disk_advice, redact
 from flight_delays.home import DEFAULT_DEMO_HOME, Home
 from flight_delays.lake.manifest import STEPS
 from flight_delays.pipeline.inputs import Reload
@@ -56,6 +58,8 @@ def demo(home: Home) -> None:
     help="Last step to run.",
 )
 @engine_option
+@spark_url_option
+@spark_conf_option
 @click.option("--test-from", metavar="YYYY-MM", help="First month of the models' test period.")
 @click.option(
     "--label",
@@ -74,6 +78,7 @@ def run(
     force: bool,
     append: bool,
     replace: bool,
+    spark_conf: dict[str, str],
     **options: str | None,
 ) -> None:
     """Bring months up to date, from archive to report.
@@ -81,11 +86,14 @@ def run(
     Without a range: BTS's latest 12 months, or every month that a folder holds.
     """
     from flight_delays.cli.run import run_command
+    from flight_delays.settings import load_settings
 
     if append and replace:
         raise click.UsageError("Choose one of --append and --replace.")
     reload: Reload = "append" if append else "replace" if replace else "guard"
-    run_command(home, first, last, until, force, reload, options)
+    settings = load_settings(home, **options)
+    settings = settings.model_copy(update={"spark_conf": settings.spark_conf | spark_conf})
+    run_command(home, first, last, until, force, reload, settings)
 
 
 @commands.command()
@@ -242,6 +250,7 @@ def serve(home: Home, host: str, port: int, operations: Path | None, weather: Pa
 @source_option
 @weather_option
 @engine_option
+@spark_url_option
 @home_option()
 def ui(home: Home, host: str, port: int, **options: str | None) -> None:
     """Open Dagster, to watch, backfill and monitor."""
@@ -265,5 +274,5 @@ def main() -> None:
         if advice := disk_advice(str(error)):
             sys.exit(f"Error: {advice}")
         if isinstance(error, UserError | OSError):
-            sys.exit(f"Error: {error}")
+            sys.exit(f"Error: {redact(str(error))}")
         raise

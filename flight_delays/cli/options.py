@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,6 +53,30 @@ engine_option = click.option(
     "--engine",
     type=click.Choice(["embedded", "spark"], case_sensitive=False),
     help="What runs bronze and silver; spark needs Java. [default: embedded]",
+)
+spark_url_option = click.option(
+    "--spark-url",
+    metavar="URL",
+    help="A master (spark://host:7077) or a Spark Connect server (sc://host:15002). It implies "
+    "--engine spark. [default: this machine]",
+)
+
+
+def _as_pairs(
+    _context: click.Context, _option: click.Parameter, given: Iterable[str]
+) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in given]
+    if not all(name and sign for name, sign, _ in pairs):
+        raise click.BadParameter("Write it as NAME=VALUE, such as spark.executor.memory=4g.")
+    return {name.strip(): value for name, _, value in pairs}
+
+
+spark_conf_option = click.option(
+    "--spark-conf",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_as_pairs,
+    help="Any setting of Apache Spark. It may be repeated.",
 )
 output_option = click.option(
     "--output",

@@ -7,7 +7,7 @@ from pathlib import Path
 from flight_delays.cli.text import printable
 from flight_delays.errors import UserError
 from flight_delays.home import Home
-from flight_delays.lake.lock import is_held
+from flight_delays.lake.lock import is_being_written
 from flight_delays.lake.manifest import read_manifest
 from flight_delays.lake.reader import require_lake
 from flight_delays.periods import parse_period
@@ -40,7 +40,7 @@ def report_command(home: Home, output: Path | None, first: str | None, last: str
 def show_report(home: Home, file: Path, settings: Settings) -> bool:
     """Says where it is. Returns whether it, and every month's marts, could be built."""
     if not file.exists() or (
-        not is_held(home.lock) and page_is_stale(home, read_manifest(home), settings)
+        not is_being_written(home) and page_is_stale(home, read_manifest(home), settings)
     ):
         print("The report is not up to date. Try again with `flight-delays report`.")
         return False
@@ -52,10 +52,10 @@ def show_report(home: Home, file: Path, settings: Settings) -> bool:
 
 
 def _refresh(home: Home, settings: Settings) -> None:
-    if is_held(home.lock):
+    if is_being_written(home):
         from flight_delays.report.write import write_report
 
-        log.info("Another run is writing to %s. This shows what it has published.", home.root)
+        log.info("Another run is writing to %s. This shows what it has published.", home.stored)
         write_report(home, settings)
     else:
         from flight_delays.orchestration.launch import launch

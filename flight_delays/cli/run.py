@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, compress
@@ -23,7 +23,7 @@ from flight_delays.pipeline.inputs import Reload
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.weather_plan import needs_weather, weather_record
 from flight_delays.report.version import report_is_stale
-from flight_delays.settings import load_settings
+from flight_delays.settings import Settings
 from flight_delays.weather.sources import open_weather
 
 
@@ -34,9 +34,8 @@ def run_command(
     until: str,
     force: bool,
     reload: Reload,
-    options: Mapping[str, str | None],
+    settings: Settings,
 ) -> None:
-    settings = load_settings(home, **options)
     first, last = first and parse_period(first), last and parse_period(last)
     steps = STEPS[: STEPS.index(until) + 1] if until in STEPS else STEPS
     try:

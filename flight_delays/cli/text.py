@@ -33,5 +33,5 @@ def command_line(home: Home, *words: str) -> str:
     name = "flight-delays"
     if program.name == name and shutil.which(name) != str(program):
         name = sys.argv[0]
-    elsewhere = ["--home", str(home.root)] if home != Home.find(None) else []
+    elsewhere = ["--home", str(home.root)] if home.root != Home.locate(None) else []
     return shlex.join([name, *words, *elsewhere])

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from pyspark.errors import PySparkException
 
 from flight_delays.engines.base import COMMON_CONFIG, Connect, Engine
 from flight_delays.lake.delta import commit_files
 from flight_delays.lake.staging import Staged
+from flight_delays.lake.writer import LakeWriter
+from flight_delays.storage.files import Place, on_disk
 
 # Sail reads its own settings from the environment. A user's values win.
 _ENVIRONMENT = {
@@ -26,13 +27,16 @@ _ENVIRONMENT = {
 
 
 class EmbeddedEngine(Engine):
-    def source(self, path: Path) -> str:
-        return path.as_uri()
+    def staging(self, lake: LakeWriter) -> Place:
+        return lake.staging
 
-    def target(self, path: Path) -> str:
-        return path.as_uri()
+    def source(self, file: Place) -> str:
+        return on_disk(file).as_uri()
 
-    def commit(self, folder: Path, parts: Sequence[Staged]) -> None:
+    def target(self, folder: Place) -> str:
+        return self.source(folder)
+
+    def commit(self, folder: Place, parts: Sequence[Staged]) -> None:
         # Sail's own Delta writer accepts rows outside the month that it is told to replace.
         commit_files(folder, parts)
 

@@ -27,12 +27,13 @@ from flight_delays.lake.manifest import WHOLE, periods_at
 from flight_delays.lake.reader import create_view, fetch_dicts, open_duckdb
 from flight_delays.lake.staging import Staged, count_rows
 from flight_delays.lake.writer import LakeWriter
+from flight_delays.storage.files import Place
 
 Results = Sequence[Mapping[str, Any]]
 RunDbt = Callable[[Path, Sequence[str]], Results]
 """Runs `dbt build` in a project folder with these arguments, and returns its run_results.json."""
 
-Months = Mapping[str, Sequence[Path]]
+Months = Mapping[str, Sequence[Place]]
 """Each month's silver files."""
 
 _BOTH = ("--exclude", MARTS_SELECTOR)

@@ -6,10 +6,12 @@ Delta commits are per table. Readers that go through the manifest see all tables
 import json
 import os
 from typing import Literal, NotRequired, TypedDict
+from uuid import uuid4
 
 from flight_contracts.contract import LABEL, Label
 from flight_delays.errors import UserError
 from flight_delays.home import Home
+from flight_delays.storage.blob import Blob
 
 FORMAT_VERSION = 2
 
@@ -148,23 +150,31 @@ class Manifest(TypedDict):
     lineages: dict[str, dict[str, Lineage]]
     """By label, then by model."""
     vacuumed_at: NotRequired[float]
+    revision: NotRequired[str]
 
 
 def read_manifest(home: Home) -> Manifest:
+    return read_tagged_manifest(home)[0]
+
+
+def read_tagged_manifest(home: Home) -> tuple[Manifest, str | None]:
+    """In object storage it has a tag, without which it cannot be replaced."""
+    file = home.manifest
     try:
-        manifest: Manifest = json.loads(home.manifest.read_bytes())
+        content, tag = file.read_tagged() if isinstance(file, Blob) else (file.read_bytes(), None)
+        manifest: Manifest = json.loads(content)
     except FileNotFoundError:
-        return Manifest(format_version=FORMAT_VERSION, tables={}, months={}, lineages={})
+        return Manifest(format_version=FORMAT_VERSION, tables={}, months={}, lineages={}), None
     except ValueError as error:
         raise UserError(f"{home.manifest} is damaged ({error}). Restore a copy of it.") from None
     if manifest["format_version"] > FORMAT_VERSION:
         raise UserError(
-            f"The lake in {home.root} has format {manifest['format_version']}, and this release "
+            f"The lake in {home.stored} has format {manifest['format_version']}, and this release "
             f"reads up to {FORMAT_VERSION}. Upgrade flight-delays to open it."
         )
     if "lineages" not in manifest:
         _adopt_model(manifest)
-    return manifest
+    return manifest, tag
 
 
 def _adopt_model(manifest: Manifest) -> None:
@@ -177,7 +187,12 @@ def _adopt_model(manifest: Manifest) -> None:
             manifest["lineages"] = {LABEL: {"day_ahead": line}}
 
 
-def write_manifest(home: Home, manifest: Manifest) -> None:
+def write_manifest(home: Home, manifest: Manifest, tag: str | None = None) -> str | None:
+    """Returns the new tag."""
+    if isinstance(home.manifest, Blob):
+        # S3's tag is a checksum, and it must change even when nothing else does.
+        content = json.dumps(manifest | {"revision": uuid4().hex}).encode()
+        return home.manifest.write_if(tag, content)
     home.manifest.parent.mkdir(parents=True, exist_ok=True)
     draft = home.manifest.with_suffix(".draft")
     with draft.open("w", encoding="utf-8") as file:
@@ -185,6 +200,7 @@ def write_manifest(home: Home, manifest: Manifest) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(home.manifest)
+    return None
 
 
 def periods_at(manifest: Manifest, step: Step) -> list[str]:

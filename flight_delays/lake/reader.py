@@ -13,6 +13,8 @@ from flight_contracts.types import Column, Table
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest, read_manifest
+from flight_delays.storage.blob import Blob
+from flight_delays.storage.files import Place, all_on_disk
 
 # Long histories run no slower under this limit, and need a third of the memory.
 WORK_MEMORY = "1GB"
@@ -24,13 +26,25 @@ def connect(home: str | os.PathLike[str] | None = None) -> duckdb.DuckDBPyConnec
     It takes no lock, and does not see later runs: connect again for those.
     """
     place = Home.find(home)
-    return open_views(place, read_manifest(place), TABLES.values())
+    manifest = read_manifest(place)
+    if not place.bucket:
+        return open_views(place, manifest, TABLES.values())
+    from flight_delays.storage.filesystem import BucketFiles
+
+    # A query may touch any part of any table, so it reads ranges where others fetch whole files.
+    db = open_views(place, manifest, [])
+    db.register_filesystem(BucketFiles(place.bucket))
+    for table in TABLES.values():
+        files = [f for f in published_files(place, manifest, table) if isinstance(f, Blob)]
+        query = _read_parquet(table, (f"{BucketFiles.protocol}://{file.key}" for file in files))
+        db.execute(f"create view {table.name} as {query}")
+    return db
 
 
 def require_lake(home: Home, manifest: Manifest) -> None:
     if not manifest["tables"]:
         raise UserError(
-            f"There is no lake in {home.root}. Load one with `flight-delays run`, "
+            f"There is no lake in {home.stored}. Load one with `flight-delays run`, "
             "or name another home with --home."
         )
 
@@ -57,24 +71,28 @@ def open_duckdb(scratch: Path | None = None, file: Path | None = None) -> duckdb
 
 def published_files(
     home: Home, manifest: Manifest, table: Table, periods: Iterable[str] | None = None
-) -> list[Path]:
+) -> list[Place]:
     files = manifest["tables"][table.name]["files"] if table.name in manifest["tables"] else {}
     folder = home.table(table.name)
     chosen = sorted(files if periods is None else periods)
     return [folder / name for period in chosen for name in files.get(period, [])]
 
 
-def create_view(db: duckdb.DuckDBPyConnection, table: Table, files: Iterable[Path]) -> None:
+def create_view(db: duckdb.DuckDBPyConnection, table: Table, files: Iterable[Place]) -> None:
     db.execute(f"create or replace view {table.name} as {table_query(table, files)}")
 
 
-def table_query(table: Table, files: Iterable[Path]) -> str:
+def table_query(table: Table, files: Iterable[Place]) -> str:
     """SQL for the table's columns. A monthly table's files are in period=… folders.
 
     A column that is newer than a file is null there. Stating the schema gives that without
     opening every file first, as `union_by_name` would.
     """
-    if paths := ", ".join(quote(glob.escape(str(file))) for file in files):
+    return _read_parquet(table, (glob.escape(str(file)) for file in all_on_disk(files)))
+
+
+def _read_parquet(table: Table, files: Iterable[str]) -> str:
+    if paths := ", ".join(map(quote, files)):
         hive = "true, hive_types = {'period': varchar}" if table.monthly else "false"
         names = ", ".join(f'"{name}"' for name in table.names)
         schema = ", ".join(

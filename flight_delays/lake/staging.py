@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from io import BytesIO
 
 import duckdb
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from flight_contracts.types import Column, Table
 from flight_delays.lake.manifest import WHOLE
 from flight_delays.lake.reader import quote, sql_type
+from flight_delays.storage.files import Place
 
 COMPRESSION = "zstd"
 
@@ -35,15 +36,24 @@ def stored_columns(table: Table) -> list[Column]:
     return [column for column in table.columns if column.name != "period"]
 
 
-def count_rows(files: Iterable[Path]) -> int:
-    return sum(pq.read_metadata(file).num_rows for file in files)
+def read_footer(file: Place) -> pq.FileMetaData:
+    with file.open("rb") as data:
+        return pq.read_metadata(data)
+
+
+def count_rows(files: Iterable[Place]) -> int:
+    return sum(read_footer(file).num_rows for file in files)
+
+
+def parquet_files(folder: Place) -> list[Place]:
+    return sorted(folder.glob("*.parquet"), key=str)
 
 
 @dataclass(frozen=True)
 class Staged:
     """The place for one month of a table, or for all of a table that is not monthly."""
 
-    root: Path
+    root: Place
     table: Table
     period: str = WHOLE
 
@@ -52,11 +62,11 @@ class Staged:
         return f"period={self.period}" if self.period else ""
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> Place:
         return self.root / self.table.name / self.partition
 
-    def files(self) -> list[Path]:
-        return sorted(self.folder.glob("*.parquet"))
+    def files(self) -> list[Place]:
+        return parquet_files(self.folder)
 
     def rows(self) -> int:
         return count_rows(self.files())
@@ -69,7 +79,9 @@ class Staged:
         """Rows that are written under another name are added; under the same, they replace."""
         schema = arrow_schema(stored_columns(self.table))
         data = rows.select(schema.names).cast(schema)
-        pq.write_table(data, self._new_file(name), compression=COMPRESSION)
+        content = BytesIO()
+        pq.write_table(data, content, compression=COMPRESSION)
+        self._new_file(name).write_bytes(content.getvalue())
         return self
 
     def write_query(self, db: duckdb.DuckDBPyConnection, query: str) -> "Staged":
@@ -83,6 +95,6 @@ class Staged:
         )
         return self
 
-    def _new_file(self, name: str = "rows") -> Path:
+    def _new_file(self, name: str = "rows") -> Place:
         self.folder.mkdir(parents=True, exist_ok=True)
         return self.folder / f"{name}.parquet"

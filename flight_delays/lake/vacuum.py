@@ -6,11 +6,10 @@ import shutil
 import time
 from collections import defaultdict
 
-from deltalake import DeltaTable
-
-from flight_contracts.tables import FEATURE_TABLES
+from flight_contracts.tables import FEATURE_TABLES, TABLES
 from flight_delays.lake.delta import roll_back
 from flight_delays.lake.writer import LakeWriter
+from flight_delays.storage.blob import Blob
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +21,13 @@ def vacuum(lake: LakeWriter, retention_days: int) -> int:
     features that each saved model was trained on. Returns how many files were deleted."""
     pinned = defaultdict(list)
     for card in lake.home.models.glob("*/*/model.json"):
-        table = FEATURE_TABLES[card.parents[1].name]
+        table = FEATURE_TABLES[card.parent.parent.name]
         pinned[table.name].append(json.loads(card.read_bytes())["features_delta_version"])
     deleted = 0
     for name, record in lake.manifest["tables"].items():
-        roll_back(lake.home.table(name), record["version"])
+        lake.confirm()
         deleted += len(
-            DeltaTable(lake.home.table(name)).vacuum(
+            roll_back(lake.home.table(name), record["version"]).vacuum(
                 retention_hours=retention_days * 24,
                 dry_run=False,
                 enforce_retention_duration=False,
@@ -38,13 +37,24 @@ def vacuum(lake: LakeWriter, retention_days: int) -> int:
         )
     # What a killed survey left, and downloads that were never finished.
     for leftover in lake.home.cache.glob("*/*"):
-        if leftover.is_dir() and _days_since(leftover.stat().st_mtime) > max(retention_days, 1):
+        is_old = _days_since(leftover.stat().st_mtime) > max(retention_days, 1)
+        if leftover.is_dir() and is_old and leftover.parent != lake.home.copies:
             shutil.rmtree(leftover, ignore_errors=True)
+    _drop_copies(lake, retention_days)
     lake.manifest["vacuumed_at"] = time.time()
     lake.publish([])
     if deleted:
         log.info("Vacuumed %d superseded files.", deleted)
     return deleted
+
+
+def _drop_copies(lake: LakeWriter, retention_days: int) -> None:
+    """This machine's copies of stored files, but for the published ones."""
+    published = (file for table in TABLES.values() for file in lake.files(table))
+    kept = {file.copy for file in published if isinstance(file, Blob)}
+    for file in set(lake.home.copies.rglob("*.*")) - kept:
+        if file.is_file() and _days_since(file.stat().st_mtime) > retention_days:
+            file.unlink(missing_ok=True)
 
 
 def vacuum_daily(lake: LakeWriter, retention_days: int) -> None:

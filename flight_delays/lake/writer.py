@@ -1,38 +1,57 @@
 """The one way to change the lake: under its lock, from staged files, through the manifest."""
 
 import logging
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
 from uuid import uuid4
 
+from deltalake.exceptions import DeltaError
 from filelock import FileLock, Timeout
 
 from flight_contracts.tables import TABLES
 from flight_contracts.types import Table
+from flight_delays.errors import UserError, redact
 from flight_delays.home import Home
 from flight_delays.lake import delta
-from flight_delays.lake.manifest import FORMAT_VERSION, read_manifest, write_manifest
+from flight_delays.lake.lease import Lease, hold_lease
+from flight_delays.lake.manifest import FORMAT_VERSION, read_tagged_manifest, write_manifest
 from flight_delays.lake.reader import published_files
 from flight_delays.lake.staging import Staged
+from flight_delays.storage.bucket import Overtaken
+from flight_delays.storage.files import Place, remove_tree
 
 log = logging.getLogger(__name__)
 
-Commit = Callable[[Path, Sequence[Staged]], None]
+Commit = Callable[[Place, Sequence[Staged]], None]
 
 
 class LakeWriter:
     """Changes to `manifest` become visible, together with the staged files, at `publish`."""
 
-    def __init__(self, home: Home) -> None:
-        self.home = home
-        self.manifest = read_manifest(home)
-        # A killed run's dbt can outlive it, and must not find its old paths in use again.
-        self.staging = home.staging / uuid4().hex[:8]
+    def __init__(self, home: Home, lease: Lease | None) -> None:
+        self.home, self._lease = home, lease
+        self.manifest, self._tag = read_tagged_manifest(home)
+        while lease and lease.was_abandoned:
+            # The last holder may only be asleep. After this, its manifest is refused.
+            try:
+                self._write_manifest()
+                break
+            except Overtaken:
+                self.confirm()
+                self.manifest, self._tag = read_tagged_manifest(home)
+        # A killed run's dbt or executors can outlive it, and must not find their paths in use.
+        name = uuid4().hex[:8]
+        self.staging = home.staging / name
+        self.shared_staging = home.shared_staging / name
+        """For what a cluster reads and writes. Without object storage it is the same folder."""
 
-    def files(self, table: Table, periods: Iterable[str] | None = None) -> list[Path]:
+    def files(self, table: Table, periods: Iterable[str] | None = None) -> list[Place]:
         return published_files(self.home, self.manifest, table, periods)
+
+    def confirm(self) -> None:
+        """Raises unless this is still the only writer, with a whole term ahead of it."""
+        if self._lease:
+            self._lease.renew()
 
     def publish(self, parts: Iterable[Staged], commits: Mapping[str, Commit] | None = None) -> None:
         """Commits each table once, with `deltalake` unless `commits` names another way for it."""
@@ -40,29 +59,51 @@ class LakeWriter:
         for part in dict.fromkeys(parts):
             by_table[part.table.name].append(part)
         for name, table_parts in by_table.items():
-            if not table_parts:
-                continue
-            folder = self.home.table(name)
-            if record := self.manifest["tables"].get(name):
-                delta.roll_back(folder, record["version"])
-                # Only now, because rolling back also restores the schema.
-                delta.add_new_columns(folder, TABLES[name])
-            else:
-                delta.create_table(folder, TABLES[name])
-            (commits or {}).get(name, delta.commit_files)(folder, table_parts)
-            self.manifest["tables"][name] = delta.describe_table(folder)
-        self.manifest["format_version"] = FORMAT_VERSION
-        write_manifest(self.home, self.manifest)
+            if table_parts:
+                try:
+                    self._commit(table_parts, (commits or {}).get(name, delta.commit_files))
+                except DeltaError as error:
+                    raise UserError(f"{name} could not be written: {redact(str(error))}") from None
+        self.confirm()
+        self._write_manifest()
         self.clear_staging()
 
+    def _commit(self, parts: Sequence[Staged], commit: Commit) -> None:
+        table = parts[0].table
+        folder, staged = self.home.table(table.name), {part.period: part.rows() for part in parts}
+        self.confirm()
+        before = delta.prepare_table(folder, table, self.manifest["tables"].get(table.name))
+        commit(folder, parts)
+        record = delta.describe_table(folder)
+        if record["version"] > before + 1:
+            raise UserError(
+                f"Something else wrote to {folder} during this run, which published nothing more. "
+                "Run again: that undoes the other write."
+            )
+        if wrong := [p for p, rows in staged.items() if record["rows"].get(p, 0) != rows]:
+            raise UserError(
+                f"The commit to {folder} does not have the rows that were checked "
+                f"({', '.join(wrong)}), so it was not published. Run again."
+            )
+        self.manifest["tables"][table.name] = record
+
+    def _write_manifest(self) -> None:
+        self.manifest["format_version"] = FORMAT_VERSION
+        self._tag = write_manifest(self.home, self.manifest, self._tag)
+
     def clear_staging(self) -> None:
-        shutil.rmtree(self.home.staging, ignore_errors=True)
+        self.remove_staging()
         self.staging.mkdir(parents=True)
+
+    def remove_staging(self) -> None:
+        remove_tree(self.home.staging)
+        remove_tree(self.shared_staging)
 
 
 @contextmanager
 def open_writer(home: Home) -> Iterator[LakeWriter]:
-    """Waits for the home's lock, which the system releases if its holder dies."""
+    """Waits for the home's lock, which the system releases if its holder dies; and then for the
+    storage's lease."""
     home.root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(home.lock)
     try:
@@ -70,10 +111,16 @@ def open_writer(home: Home) -> Iterator[LakeWriter]:
     except Timeout:
         log.info("Another run is writing to %s. Waiting for it to finish.", home.root)
         lock.acquire()
-    try:
-        writer = LakeWriter(home)
+    with ExitStack() as held:
+        held.callback(lock.release)
+        writer = LakeWriter(
+            home, held.enter_context(hold_lease(home.lease)) if home.lease else None
+        )
+        remove_tree(home.shared_staging)
         writer.clear_staging()
-        yield writer
-    finally:
-        shutil.rmtree(home.staging, ignore_errors=True)
-        lock.release()
+        try:
+            yield writer
+        finally:
+            # The next run clears what an outage leaves.
+            with suppress(UserError):
+                writer.remove_staging()

@@ -19,6 +19,7 @@ from flight_delays.landing.sources import ARCHIVE_NAME, Fetched
 from flight_delays.reading.rows import flight_files
 from flight_delays.reading.split import split_by_month
 from flight_delays.reading.unpack import extract_csv, has_crc, require_zip
+from flight_delays.storage.files import move
 
 
 def unpacked_csv(scratch: Path, sha256: str) -> Path:
@@ -49,9 +50,9 @@ class Lander:
         distinct = list({file["sha256"]: file for file in reversed(landed)}.values())[::-1]
         return distinct, [Finding("archive_fetched", len(landed)), Finding("archive_crc", verified)]
 
-    def _archive(self, period: str, file: Path, move: bool, scratch: Path) -> tuple[Landed, int]:
+    def _archive(self, period: str, file: Path, is_ours: bool, scratch: Path) -> tuple[Landed, int]:
         copy = scratch / "archive.zip"
-        (shutil.move if move else shutil.copyfile)(file, copy)
+        (shutil.move if is_ours else shutil.copyfile)(file, copy)
         require_zip(copy, file.name)
         sha256 = checksum(copy)
         members = extract_csv(copy, file.name, unpacked_csv(scratch, sha256))
@@ -77,13 +78,12 @@ class Lander:
         return dict(months)
 
     def _keep(self, file: Path, period: str, name: str, sha256: str, unknown: list[str]) -> Landed:
-        kept = self._home.landing / period / f"{sha256}{file.suffix}"
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        file.replace(kept)
+        path = f"{period}/{sha256}{file.suffix}"
+        move(file, self._home.landing / path, keep_copy=file.suffix != ".zip")
         return Landed(
             name=name,
             sha256=sha256,
-            path=kept.relative_to(self._home.landing).as_posix(),
+            path=path,
             unknown_columns=unknown,
             landed_at=datetime.now(UTC).isoformat(timespec="seconds"),
         )

@@ -31,6 +31,7 @@ from flight_delays.models.intervals import interval, resampled_aucs
 from flight_delays.models.scores import score
 from flight_delays.models.split import model_splits
 from flight_delays.models.train import grow
+from flight_delays.storage.files import Place
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +124,7 @@ def _with_real_tails(data: Dataset, scratch: Path) -> Dataset:
             part = Staged(scratch, FEATURE_TABLES["two_hour"], period)
             part.write_table(as_table(world.take(rows), world.dep_del15[rows], "two_hour", columns))
 
-    def files(table: Table, periods: Sequence[str]) -> list[Path]:
+    def files(table: Table, periods: Sequence[str]) -> list[Place]:
         return [file for period in periods for file in Staged(scratch, table, period).files()]
 
     with ThreadPoolExecutor(2) as pool:

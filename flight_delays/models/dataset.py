@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +17,7 @@ from flight_delays.features.ledger import DAY, NEVER, NONE, Array, Columns, Look
 from flight_delays.features.world import as_date, day_number
 from flight_delays.models.split import SPLITS
 from flight_delays.periods import period_of
+from flight_delays.storage.files import Place, all_on_disk
 
 Splits = Mapping[date, str]
 Shares = Mapping[str, tuple[float, float]]
@@ -36,7 +36,7 @@ class Dataset:
     periods: Sequence[str]
     """The months whose features are up to date."""
     label: Label
-    files: Callable[[Table, Sequence[str]], Sequence[Path]]
+    files: Callable[[Table, Sequence[str]], Sequence[Place]]
 
     def _labelled(self, periods: Sequence[str]) -> str:
         return f"{self.facts.flights(periods)} where {HAS_SCHEDULE} and {self.label} is not null"
@@ -72,7 +72,7 @@ class Dataset:
         share_of = np.array([shares.get(split, (0, 0)) for split in SPLITS])
         names = list(dict.fromkeys([*FEATURE_KEY, "cutoff_utc", *inputs]))
         for period in sorted({period_of(day) for day in splits if splits[day] in shares}):
-            files = self.files(FEATURE_TABLES[model], [period])
+            files = all_on_disk(self.files(FEATURE_TABLES[model], [period]))
             table = pa.concat_tables(pq.ParquetFile(file).read(names) for file in files)
             rows = self._outcomes(period, table)
             rows["split"] = split_of[rows["day"] - first]

@@ -1,7 +1,6 @@
 """The saved models, and which of them is served. It imports no modelling library."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from flight_contracts.contract import LABEL, MODELS, Label
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Lineage, Manifest
+from flight_delays.storage.files import Place, move
 
 Card = dict[str, Any]
 """A model.json."""
@@ -35,14 +35,14 @@ def read_card(home: Home, name: str, version: str) -> Card:
     return _read(home.model(name, version))
 
 
-def damaged(folder: Path) -> UserError:
+def damaged(folder: Place) -> UserError:
     return UserError(
         f"The model in {folder} is missing or damaged. Put a copy of it back, or delete the folder "
         "and train again with `flight-delays run`."
     )
 
 
-def _read(folder: Path) -> Card:
+def _read(folder: Place) -> Card:
     try:
         card: Card = json.loads((folder / _CARD).read_bytes())
     except (FileNotFoundError, ValueError):
@@ -53,7 +53,7 @@ def _read(folder: Path) -> Card:
 
 
 def read_booster(home: Home, name: str, version: str) -> str:
-    return (home.model(name, version) / _BOOSTER).read_text("utf-8")
+    return (home.model(name, version) / _BOOSTER).read_bytes().decode()
 
 
 def is_saved(home: Home, name: str, version: str) -> bool:
@@ -62,17 +62,17 @@ def is_saved(home: Home, name: str, version: str) -> bool:
 
 def all_cards(home: Home) -> list[Card]:
     """Oldest first."""
-    files = sorted(home.models.glob(f"*/*/{_CARD}"), key=lambda file: file.stat().st_mtime)
+    files: list[Place] = list(home.models.glob(f"*/*/{_CARD}"))
+    files.sort(key=lambda file: file.stat().st_mtime)
     return [_read(file.parent) for file in files]
 
 
-def save(folder: Path, draft: Path, booster: str, card: Mapping[str, object]) -> None:
+def save(folder: Place, draft: Path, booster: str, card: Mapping[str, object]) -> None:
     """Written aside and moved into place, so that a reader finds whole files."""
     draft.mkdir(parents=True)
-    folder.mkdir(parents=True, exist_ok=True)
     for name, text in ((_BOOSTER, booster), (_CARD, json.dumps(card, indent=1, default=str))):
         (draft / name).write_text(text, "utf-8")
-        shutil.move(draft / name, folder / name)
+        move(draft / name, folder / name)
 
 
 def restore(home: Home, manifest: Manifest, name: str, version: str | None) -> str:

@@ -88,7 +88,7 @@ def _bring_up_to_date(
         request = Request(
             periods, steps, settings, context.run.run_id, config.force, config.reload, weather
         )
-        with lazy_engine(settings) as get_engine:
+        with lazy_engine(settings, lake) as get_engine:
             for outcome in run_months(lake, request, get_engine, run_dbt):
                 yield from events.month_events(context.instance, lake, outcome)
                 if failure := outcome.failure:

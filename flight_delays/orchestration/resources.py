@@ -13,7 +13,7 @@ from flight_delays.alerts.webhook import post_new_failures
 from flight_delays.engines.apache import open_apache
 from flight_delays.engines.base import Engine
 from flight_delays.engines.embedded import open_embedded
-from flight_delays.errors import UserError
+from flight_delays.errors import UserError, redact
 from flight_delays.home import Home
 from flight_delays.lake.writer import LakeWriter, open_writer
 from flight_delays.orchestration.liveness import alive, reap_dead_runs
@@ -50,7 +50,7 @@ class Lakehouse:
                     afterwards.callback(post_new_failures, home, settings)
                     yield lake, settings
         except (UserError, OSError) as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
+            raise dg.Failure(redact(str(error)), allow_retries=False) from None
 
 
 def pyspark_session(config: dict[str, str]) -> SparkSession:
@@ -58,14 +58,14 @@ def pyspark_session(config: dict[str, str]) -> SparkSession:
     return session
 
 
-def _open_engine(settings: Settings) -> AbstractContextManager[Engine]:
+def _open_engine(settings: Settings, lake: LakeWriter) -> AbstractContextManager[Engine]:
     if settings.engine == "spark":
-        return open_apache(pyspark_session, settings.spark_jars)
+        return open_apache(pyspark_session, settings, lake)
     return open_embedded(pyspark_session)
 
 
 @contextmanager
-def lazy_engine(settings: Settings) -> Iterator[Callable[[], Engine]]:
+def lazy_engine(settings: Settings, lake: LakeWriter) -> Iterator[Callable[[], Engine]]:
     """One session for the run, started when the first month needs it."""
     lock = Lock()
     started: list[Engine | UserError] = []
@@ -75,7 +75,7 @@ def lazy_engine(settings: Settings) -> Iterator[Callable[[], Engine]]:
             with lock:
                 if not started:
                     try:
-                        started.append(stack.enter_context(_open_engine(settings)))
+                        started.append(stack.enter_context(_open_engine(settings, lake)))
                     except UserError as error:
                         started.append(error)
             if isinstance(started[0], UserError):

@@ -4,17 +4,17 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from pathlib import Path
 
 from flight_contracts.types import Table
 from flight_delays.checks.results import Finding, blocking_message
 from flight_delays.checks.store import as_result, stage_results
-from flight_delays.errors import CheckError, Unavailable, UserError, disk_advice
+from flight_delays.errors import CheckError, Unavailable, UserError, disk_advice, redact, trace
 from flight_delays.lake.manifest import Failure, Step
 from flight_delays.lake.staging import Staged, count_rows
 from flight_delays.lake.writer import LakeWriter
 from flight_delays.pipeline.plan import TABLE_STEPS, month_record
 from flight_delays.settings import Thresholds
+from flight_delays.storage.files import Place
 
 log = logging.getLogger(__name__)
 
@@ -39,10 +39,11 @@ class Attempt:
     def rows(self, table: Table) -> int:
         return 0 if self.stopped else count_rows(self.files(table))
 
-    def stage(self, table: Table) -> Staged:
-        return self._parts.setdefault(table.name, Staged(self.lake.staging, table, self.period))
+    def stage(self, table: Table, root: Place | None = None) -> Staged:
+        part = Staged(root or self.lake.staging, table, self.period)
+        return self._parts.setdefault(table.name, part)
 
-    def files(self, table: Table) -> list[Path]:
+    def files(self, table: Table) -> list[Place]:
         """The month's rows: those staged in this attempt, or else the published ones."""
         staged = self._parts.get(table.name)
         return staged.files() if staged else self.lake.files(table, [self.period])
@@ -65,7 +66,8 @@ class Attempt:
         if advice := disk_advice(str(error)):
             raise UserError(advice) from None
         self._unexpected = None if isinstance(error, UserError | OSError) else error
-        self.failure = Failure(step=step, message=repr(error) if self._unexpected else str(error))
+        message = redact(repr(error) if self._unexpected else str(error))
+        self.failure = Failure(step=step, message=message)
 
     def judge(self, step: Step, findings: Iterable[Finding]) -> None:
         self.findings[step] = list(findings)
@@ -76,7 +78,7 @@ class Attempt:
         """Left to the main thread, which says nothing of failures that a Ctrl-C has caused."""
         if failure := self.failure:
             said = f"{self.period}  failed in {failure['step']}: {failure['message']}"
-            log.error(said, exc_info=self._unexpected)
+            log.error(f"{said}\n{trace(self._unexpected)}" if self._unexpected else said)
 
     def conclude(self, run_id: str) -> list[Staged]:
         """Writes the outcome into the lake's manifest, and returns what is to be published.

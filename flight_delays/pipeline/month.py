@@ -84,7 +84,8 @@ def _land(month: Attempt, fetcher: Fetcher, reload: Reload, scratch: Path) -> No
 
 def _bronze(month: Attempt, request: Request, engine: Engine, scratch: Path) -> None:
     files, landing = bronze_inputs(month.record, request.reload), month.lake.home.landing
-    loaded, findings = load_bronze(engine, files, landing, scratch, month.stage(BRONZE_FLIGHTS))
+    staged = month.stage(BRONZE_FLIGHTS, engine.staging(month.lake))
+    loaded, findings = load_bronze(engine, files, landing, scratch, staged)
     month.record["bronze"] = BronzeRecord(
         source=month.record["landing"]["source"],
         landing=month.record["versions"]["landing"],
@@ -95,7 +96,9 @@ def _bronze(month: Attempt, request: Request, engine: Engine, scratch: Path) -> 
 
 def _silver(month: Attempt, request: Request, engine: Engine) -> None:
     bronze, files = engine.read(month.files(BRONZE_FLIGHTS)), month.record["bronze"]["files"]
-    flights, rejects = month.stage(SILVER_FLIGHTS), month.stage(SILVER_REJECTS)
+    flights, rejects = (
+        month.stage(t, engine.staging(month.lake)) for t in (SILVER_FLIGHTS, SILVER_REJECTS)
+    )
     findings = build_silver(engine, bronze, files, flights, rejects)
     month.record["partial"] = "".join(
         f.message for f in findings if f.check == COMPLETE and f.failed

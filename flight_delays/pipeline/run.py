@@ -25,6 +25,7 @@ from flight_delays.pipeline.month import begin, stage_month
 from flight_delays.pipeline.request import Outcome, Request
 from flight_delays.pipeline.weather import WeatherAttempt
 from flight_delays.pipeline.weather_batch import open_weather_stager
+from flight_delays.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,8 @@ BATCH_MONTHS = 60
 WEATHER_BATCH_MONTHS = 6
 # One month plans and unzips while the other keeps the engine busy.
 MONTHS_AT_ONCE = 2
+# A month is a few tasks, so it takes several to fill a cluster.
+MONTHS_AT_ONCE_ON_A_CLUSTER = 6
 
 _SPARK_TABLES = [
     table.name
@@ -62,7 +65,8 @@ def run_months(
         together = stager.is_local and "gold" in steps
         if steps and request.periods:
             waiting = deque(request.periods)
-            with ThreadPoolExecutor(MONTHS_AT_ONCE) as pool, open_fetcher(lake, request) as fetcher:
+            at_once = _months_at_once(request.settings)
+            with ThreadPoolExecutor(at_once) as pool, open_fetcher(lake, request) as fetcher:
                 stage = partial(
                     stage_month, request=request, fetcher=fetcher, get_engine=get_engine
                 )
@@ -81,6 +85,11 @@ def run_months(
                 yield from (month.outcome() for month in weather)
     if "features" in request.steps:
         yield from (_outcome(m, ["features"]) for m in refresh_features(lake, request, stopped))
+
+
+def _months_at_once(settings: Settings) -> int:
+    usual = MONTHS_AT_ONCE_ON_A_CLUSTER if settings.cluster else MONTHS_AT_ONCE
+    return settings.months_at_once or usual
 
 
 def _batches(periods: Sequence[str], size: int) -> Iterator[Sequence[str]]:
@@ -105,7 +114,7 @@ def _stage_batch(
     rows = 0
     while True:
         has_room = waiting and rows < BATCH_ROWS and len(needs) < BATCH_MONTHS
-        if has_room and len(running) < MONTHS_AT_ONCE:
+        if has_room and len(running) < _months_at_once(request.settings):
             month = Attempt(lake, waiting.popleft(), request.settings.checks)
             needs[month], running[start(month)] = [], month
         elif not running:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from time import perf_counter
 
 from flight_contracts.tables import SILVER_FLIGHTS
@@ -12,7 +11,7 @@ from flight_delays.checks.results import Finding, blocking_message, same_count
 from flight_delays.checks.store import as_result, stage_results
 from flight_delays.digest import digest
 from flight_delays.engines.base import Engine
-from flight_delays.errors import UserError
+from flight_delays.errors import UserError, redact, trace
 from flight_delays.lake.manifest import WEATHER, PublishedWeather, WeatherFile, WeatherLanding
 from flight_delays.lake.staging import Staged, count_rows
 from flight_delays.landing.survey import scratch_folder
@@ -20,6 +19,7 @@ from flight_delays.pipeline import weather_plan
 from flight_delays.pipeline.attempt import Attempt
 from flight_delays.pipeline.inputs import checksums, merged
 from flight_delays.pipeline.request import Outcome, Request
+from flight_delays.storage.files import Place
 from flight_delays.weather.bronze import load_bronze
 from flight_delays.weather.checks import check_reports
 from flight_delays.weather.land import WeatherLander
@@ -43,10 +43,10 @@ class WeatherAttempt:
         self._failure: str | None = None
         self.tried = False
 
-    def silver(self) -> list[Path]:
+    def silver(self) -> list[Place]:
         """The reports that are ready for dbt, if any."""
         ready = self._published and not (self._failure or self.flights.stopped)
-        return Staged(self._lake.staging, SILVER_WEATHER, self.period).files() if ready else []
+        return [f for p in self._parts if ready and p.table == SILVER_WEATHER for f in p.files()]
 
     def stage(
         self, source: WeatherSource, lander: WeatherLander, get_engine: Callable[[], Engine]
@@ -102,8 +102,9 @@ class WeatherAttempt:
         except Exception as error:
             expected = isinstance(error, UserError | OSError)
             if not expected:
-                log.error("%s  weather met an unexpected error.", self.period, exc_info=error)
-            self._judge([Finding(check, 1, 1, note=str(error) if expected else repr(error))])
+                log.error("%s  weather met an unexpected error.\n%s", self.period, trace(error))
+            note = redact(str(error) if expected else repr(error))
+            self._judge([Finding(check, 1, 1, note=note)])
 
     def _judge(self, findings: Iterable[Finding]) -> None:
         self._findings += findings
@@ -171,7 +172,11 @@ class WeatherAttempt:
             self._findings = []
             return
         bronze, reports, rejects = self._parts = [
-            Staged(self._lake.staging, table, self.period)
+            Staged(
+                get_engine().staging(self._lake) if files else self._lake.staging,
+                table,
+                self.period,
+            )
             for table in (BRONZE_WEATHER, SILVER_WEATHER, SILVER_WEATHER_REJECTS)
         ]
         if files:

@@ -9,6 +9,7 @@ from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.prediction.operations import inputs_stamp
 from flight_delays.prediction.predictor import Predictor
+from flight_delays.storage.files import file_version
 
 
 class Unready(UserError):
@@ -27,8 +28,8 @@ class CurrentModels:
         """One request at a time. Operations that fail to load are never replaced by older ones."""
         with self._lock:
             try:
-                manifest = self._home.manifest if self._home.manifest.exists() else None
-                if (stamp := inputs_stamp(manifest, *self._paths)) != self._stamp:
+                stamp = file_version(self._home.manifest) + inputs_stamp(*self._paths)
+                if stamp != self._stamp:
                     self._stamp, self._made = stamp, "The models could not be loaded."
                     self._made = Predictor(self._home.root, *self._paths).warmed()
             except (UserError, OSError) as error:

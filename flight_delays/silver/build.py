@@ -19,6 +19,7 @@ from flight_delays.silver.identify import fill_operating_carrier, identify
 from flight_delays.silver.instants import add_instants
 from flight_delays.silver.parse import parse
 from flight_delays.silver.repeats import repeated_keys, split_repeats
+from flight_delays.storage.files import move
 
 _KEPT = [column.name for column in stored_columns(SILVER_FLIGHTS)]
 
@@ -86,8 +87,8 @@ def build_silver(
 
 def _set_aside(engine: Engine, files: Sequence[Loaded], flights: Staged, rejects: Staged) -> None:
     unsorted = Staged(flights.root / "unsorted", flights.table, flights.period)
-    unsorted.folder.parent.mkdir(parents=True, exist_ok=True)
-    flights.folder.rename(unsorted.folder)
+    for file in flights.files():
+        move(file, unsorted.folder / file.name)
     rows = engine.read(unsorted.files())
     readable = rows.where(F.col("reason").isNull())
     fullest_last = [file["sha256"] for file in sorted(files, key=lambda f: len(f["columns"]))]

@@ -35,7 +35,7 @@ def split_repeats(
     settle ties, so the order of the rows never does.
     """
     columns = flights.columns
-    marked = join_on_key(keys, flights, "right")
+    marked = join_on_key(F.broadcast(keys), flights, "right")
     is_repeat = F.col("count").isNotNull()
 
     file = F.col("_source_sha256")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from pathlib import Path
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -10,10 +9,11 @@ from pyspark.sql import functions as F
 from flight_delays.engines.base import Engine
 from flight_delays.lake.manifest import WeatherFile
 from flight_delays.lake.staging import Staged
+from flight_delays.storage.files import Place
 
 
 def load_bronze(
-    engine: Engine, files: Sequence[WeatherFile], landing: Path, staged: Staged
+    engine: Engine, files: Sequence[WeatherFile], landing: Place, staged: Staged
 ) -> None:
     tables = (
         engine.read([landing / file["path"]]).withColumns(

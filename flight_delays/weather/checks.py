@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import duckdb
 
@@ -10,6 +9,7 @@ from flight_contracts.weather import SILVER_WEATHER
 from flight_delays.checks.results import SAMPLE_SIZE, Finding
 from flight_delays.lake.reader import create_view, fetch_dicts, open_duckdb
 from flight_delays.periods import days_in
+from flight_delays.storage.files import Place
 from flight_delays.weather.stations import Stations
 
 _STAMP = r"regexp_extract(metar, '\b([0-9]{6})Z\b', 1)"
@@ -26,8 +26,8 @@ where list_contains($ids, published.airport_id)
 
 
 def check_reports(
-    staged: Sequence[Path],
-    published: Sequence[Path],
+    staged: Sequence[Place],
+    published: Sequence[Place],
     stations: Stations,
     period: str,
     max_lost_share: float,

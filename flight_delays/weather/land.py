@@ -15,6 +15,7 @@ from flight_delays.lake.manifest import WeatherFile
 from flight_delays.lake.staging import COMPRESSION
 from flight_delays.landing.land import checksum
 from flight_delays.reading.rows import CsvFile, csv_files
+from flight_delays.storage.files import move
 from flight_delays.weather.reading import REPORTS, SCHEMA, read_times, reports
 from flight_delays.weather.stations import iem_id
 from flight_delays.weather.window import as_text, window
@@ -83,6 +84,5 @@ class WeatherLander:
     def _keep(self, draft: Path, period: str, name: str) -> WeatherFile:
         sha256 = checksum(draft)
         path = f"weather/{period}/{sha256}.parquet"
-        (self._home.landing / path).parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(self._home.landing / path)
+        move(draft, self._home.landing / path, keep_copy=True)
         return WeatherFile(name=name, sha256=sha256, path=path)

@@ -33,7 +33,7 @@ def build_silver(
         {"station": iem_id(icao), "airport_id": airport.airport_id, "time_zone": airport.time_zone}
         for icao, airport in stations.items()
     ]
-    rows = engine.lookup(places, _PLACE).join(bronze, "station")
+    rows = F.broadcast(engine.lookup(places, _PLACE)).join(bronze, "station")
     unsorted = Staged(reports.root / "unsorted", SILVER_WEATHER, reports.period)
     engine.write(_to_silver(rows, files, reports.period), unsorted.folder)
 

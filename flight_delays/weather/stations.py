@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from flight_contracts.tables import SILVER_FLIGHTS
 from flight_delays.lake.reader import create_view, open_duckdb
 from flight_delays.periods import days_in
 from flight_delays.reference.lookup import Airport, find_airport, icao_code
+from flight_delays.storage.files import Place
 
 # IEM may file a renamed station's history under either name, so both are asked for.
 _FORMER_NAMES = {"KDJT": ["KPBI"]}
@@ -27,7 +27,7 @@ def iem_id(station: str) -> str:
     return re.sub(r"^K(?=...$)", "", station.strip().upper())
 
 
-def month_stations(flights: Iterable[Path], period: str) -> Stations:
+def month_stations(flights: Iterable[Place], period: str) -> Stations:
     with open_duckdb() as db:
         create_view(db, SILVER_FLIGHTS, flights)
         seen = db.sql(_AIRPORTS).fetchall()

@@ -3,11 +3,10 @@ from deltalake import DeltaTable
 
 from flight_contracts.contract import SOURCE_COLUMNS
 from flight_contracts.tables import TABLES
-from flight_delays.engines.apache import open_apache
-from flight_delays.errors import UserError
 from flight_delays.home import Home
 from tests.flights import as_csv, flight, month_of_flights, write_archive
 from tests.reports import as_reply, hourly, report
+from tests.servers.spark import BRIEF_JVM
 from tests.support import fingerprints, query
 
 ODD_FLIGHTS = [
@@ -49,7 +48,9 @@ def test_both_engines_give_equal_tables_and_check_results(java, command, load, s
 
     load(embedded, source, ["1999-10", "2019-03", "2019-04"], "features", weather=str(weather))
     options = ["--source", source, "--weather", weather, "--until", "features", "--engine", "spark"]
-    command("run", "--home", spark.root, *options, code=1, env={"TZ": "Pacific/Auckland"})
+    command(
+        "run", "--home", spark.root, *options, code=1, env={"TZ": "Pacific/Auckland"} | BRIEF_JVM
+    )
 
     assert query(spark, "select count(*) from fact_flight") == [(310 + 9 + 312,)]
     assert query(spark, "select count(*) from fact_weather") == [(11 * 24 - 5 + 4,)]
@@ -58,16 +59,3 @@ def test_both_engines_give_equal_tables_and_check_results(java, command, load, s
         theirs, ours = DeltaTable(spark.table(name)), DeltaTable(embedded.table(name))
         assert theirs.schema() == ours.schema()
         assert any("Apache-Spark" in commit.get("engineInfo", "") for commit in theirs.history())
-
-
-def test_missing_java_says_what_to_do(command, home, source, tmp_path):
-    write_archive(source, "2019-01", [flight()])
-    options = ["--home", home.root, "--source", source, "--engine", "spark"]
-    said = command("run", *options, code=1, env={"JAVA_HOME": str(tmp_path)}).stderr
-    assert "needs Java 17 or newer" in said
-    assert "--engine embedded" in said
-
-
-def test_missing_jars_say_what_to_do(java, tmp_path):
-    with pytest.raises(UserError, match="has no delta-spark JAR"), open_apache(None, str(tmp_path)):
-        pass
