@@ -9,7 +9,7 @@ from flight_delays.lake.reader import open_duckdb
 from flight_delays.models.booster import Trees, fit
 from flight_delays.models.dataset import Dataset
 from flight_delays.models.recipe import RECIPES
-from flight_delays.models.train import _samples, grow
+from flight_delays.models.train import grow, samples
 
 
 def fit_share(data: Dataset, job: Job, share: float) -> tuple[Trees, int]:
@@ -17,7 +17,7 @@ def fit_share(data: Dataset, job: Job, share: float) -> tuple[Trees, int]:
     names, last_day = [feature.name for feature in job.inputs], job.days("train")[-1]
     categories = {f.name: data.ids(f.name, last_day) for f in job.inputs if f.trend == "category"}
     shares = {"train": (share, share), "early_stopping": (1.0, 1.0)}
-    train, stopping = _samples(data, job.model, names, categories, job.splits, shares)
+    train, stopping = samples(data, job.model, names, categories, job.splits, shares)
     booster = fit(job.inputs, RECIPES[job.model], train, stopping, None)
     return Trees(booster, categories, 0), len(train.labels)
 

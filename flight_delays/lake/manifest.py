@@ -150,7 +150,6 @@ class Manifest(TypedDict):
     lineages: dict[str, dict[str, Lineage]]
     """By label, then by model."""
     vacuumed_at: NotRequired[float]
-    revision: NotRequired[str]
 
 
 def read_manifest(home: Home) -> Manifest:
@@ -162,11 +161,13 @@ def read_tagged_manifest(home: Home) -> tuple[Manifest, str | None]:
     file = home.manifest
     try:
         content, tag = file.read_tagged() if isinstance(file, Blob) else (file.read_bytes(), None)
-        manifest: Manifest = json.loads(content)
+        stored = json.loads(content)
     except FileNotFoundError:
         return Manifest(format_version=FORMAT_VERSION, tables={}, months={}, lineages={}), None
     except ValueError as error:
         raise UserError(f"{home.manifest} is damaged ({error}). Restore a copy of it.") from None
+    stored.pop("revision", None)
+    manifest: Manifest = stored
     if manifest["format_version"] > FORMAT_VERSION:
         raise UserError(
             f"The lake in {home.stored} has format {manifest['format_version']}, and this release "

@@ -53,7 +53,7 @@ def grow(data: Dataset, model: str, inputs: Sequence[Feature], splits: Splits) -
     most = min(MAX_CLASS_ROWS, max(total.late * 1.25, _PLENTY))
     punctual, late = (min(1, most / rows) for rows in (total.rows - total.late, total.late))
     shares = {"train": (punctual, late), "early_stopping": thinned(data, splits, "early_stopping")}
-    train, stopping = _samples(data, model, names, categories, splits, shares)
+    train, stopping = samples(data, model, names, categories, splits, shares)
 
     # Each class stands for all its flights, so the profile is of the days and not of the sample.
     seen = profile(train.features, np.where(train.labels, 1 / late, 1 / punctual), inputs)
@@ -83,7 +83,7 @@ def _month_levels(sample: Sample) -> Array:
     return levels
 
 
-def _samples(
+def samples(
     data: Dataset,
     model: str,
     names: Sequence[str],

@@ -29,7 +29,7 @@ class Blob:
 
     @property
     def key(self) -> str:
-        return str(self.path)
+        return "/".join(self.path.parts)
 
     @property
     def name(self) -> str:

@@ -61,8 +61,8 @@ def test_workers_that_cannot_see_the_home_say_so(cluster, homes, command, source
     write_archive(source, "2019-01", [flight()])
     options = ["--home", homes / "private", "--source", source, "--spark-url", cluster.url]
     said = command("run", *options, "--spark-conf", "spark.cores.max=1", code=1, env=BRIEF_JVM)
-    assert "Spark's workers cannot use" in said.stdout
-    assert "Set `storage`" in said.stdout
+    assert "Spark's workers cannot use" in said.stderr
+    assert "Set `storage`" in said.stderr
 
 
 def test_months_load_on_s3_though_a_worker_is_killed(

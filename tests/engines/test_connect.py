@@ -5,6 +5,7 @@ import shutil
 import tarfile
 
 import pytest
+from pyspark.sql import SparkSession
 
 from flight_delays.home import Home
 from tests.servers.spark import serve_connect
@@ -34,8 +35,14 @@ def test_eras_and_odd_files_give_the_embedded_engines_rows(
         options = ["--home", home.root, "--source", source, "--until", "silver"]
         refused = command("run", *options, "--spark-url", f"{url}0", code=1)
         said = command("run", *options, "--spark-url", url)
+        # As docs/cloud.md registers a table.
+        spark = SparkSession.builder.remote(url).create()
+        spark.sql(f"create table registered using delta location '{home.table('silver_flights')}'")
+        registered = spark.table("registered").count()
+        spark.client.close()
 
-    assert "Check its address and token" in refused.stdout
+    assert "Check its address and token" in refused.stderr
     assert query(home, "select count(distinct period) from silver_flights") == [(6,)]
+    assert query(home, "select count(*) from silver_flights") == [(registered,)]
     assert fingerprints(home, TABLES) == fingerprints(plain, TABLES)
     assert not leaks([token], home, said) + leaks([token], home, refused)

@@ -1,5 +1,6 @@
 """Real Spark servers on loopback, from the JARs in the pyspark package."""
 
+import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -39,13 +40,15 @@ def serve_cluster(folder, hidden):
     worker += [launch, "org.apache.spark.deploy.worker.Worker", *on_loopback, "-c", 1, "-m", "2g"]
     log = folder / "master.log"
     with ExitStack() as stack:
+        # Each executor keeps its own copy of AWS's JAR, which is 700 MB.
+        stack.callback(shutil.rmtree, folder / "work", ignore_errors=True)
         stack.enter_context(running(master, log, port, env=environment))
         workers = [
             stack.enter_context(
                 running(
-                    [*worker, "--work-dir", folder / name, url],
+                    [*worker, "--work-dir", folder / "work" / name, url],
                     folder / f"{name}.log",
-                    env=environment | {"SPARK_LOCAL_DIRS": str(folder / name / "local")},
+                    env=environment | {"SPARK_LOCAL_DIRS": str(folder / "work" / f"{name}-local")},
                 )
             )
             for name in ("worker-0", "worker-1")

@@ -48,7 +48,9 @@ def write(home, period, weekday=1):
 def rows(home):
     """As our readers see them, which must be what any other reader of the Delta table sees."""
     ours = query(home, f"select period, weekday from {TABLE.name} order by all")
-    theirs = delta.open_table(home.table(TABLE.name)).to_pyarrow_table(engine="datafusion").to_pylist()
+    theirs = (
+        delta.open_table(home.table(TABLE.name)).to_pyarrow_table(engine="datafusion").to_pylist()
+    )
     assert ours == sorted((row["period"], row["weekday"]) for row in theirs)
     return ours
 
