@@ -85,7 +85,8 @@ class Home:
 
     @property
     def shared_staging(self) -> Place:
-        return self.stored / "staging"
+        """Each run empties it, so in a bucket its name is one that nobody else would use."""
+        return self.stored / "flight-delays-staging" if self.bucket else self.staging
 
     @property
     def dagster(self) -> Path:

@@ -68,11 +68,20 @@ def _secret_web_address(url: SecretStr) -> SecretStr:
     return url
 
 
+_SERVER = r"([\w-]{1,63}(\.[\w-]{1,63})*|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?"
+_SPARK_URLS = (
+    r"local(\[(\*|[0-9]+)\])?",
+    rf"spark://{_SERVER}(,{_SERVER})*",
+    rf"sc://{_SERVER}(/(;[\w-]+=[^;\s]*)*;?)?",
+    rf"yarn|k8s://(https?://)?{_SERVER}[\w/.-]*",
+)
+
+
 def _spark_url(url: str) -> str:
-    if not re.fullmatch(r"local(\[(\*|[0-9]+)\])?|yarn|(spark|sc|k8s)://[^\s/]\S*", url):
+    if not re.fullmatch("|".join(_SPARK_URLS), url, re.ASCII):
         raise ValueError(
             "it must be a master, such as spark://host:7077 or local[4], or a Spark Connect "
-            "server, such as sc://host:15002"
+            "server, such as sc://host:15002 or sc://host:443/;token=TOKEN"
         )
     return url
 

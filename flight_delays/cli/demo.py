@@ -1,11 +1,12 @@
 """`demo`: the ordinary pipeline on a real sample, then what it found."""
 
 import sys
+from pathlib import Path
 
 from flight_delays.cli.run import bring_up_to_date
 from flight_delays.cli.text import command_line
 from flight_delays.errors import UserError
-from flight_delays.home import Home
+from flight_delays.home import DEFAULT_DEMO_HOME, STORAGE_VARIABLE, Home
 from flight_delays.lake.manifest import STEPS, read_manifest
 from flight_delays.lake.reader import connect
 from flight_delays.landing.locate import open_source
@@ -49,8 +50,11 @@ _TRY = "select origin, count(*) flights, avg(dep_del15) late from fact_flight gr
 
 
 def run_demo(home: Home) -> None:
-    if "storage" in home.read_config() and not home.sample.exists():
-        raise UserError(f"{home.config} names a storage. Give the demo a folder of its own.")
+    if home.bucket and home.root != Path(DEFAULT_DEMO_HOME).expanduser().resolve():
+        raise UserError(
+            f"{home.root} keeps its lake in {home.stored}, and the demo's sample must not take its "
+            f"place. Unset {STORAGE_VARIABLE}, or give the demo a home with no `storage`."
+        )
     home = Home(home.root)
     if read_manifest(home)["months"] and not home.sample.exists():
         raise UserError(

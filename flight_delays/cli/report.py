@@ -11,7 +11,7 @@ from flight_delays.lake.lock import is_being_written
 from flight_delays.lake.manifest import read_manifest
 from flight_delays.lake.reader import require_lake
 from flight_delays.periods import parse_period
-from flight_delays.pipeline.marts_plan import mart_failures
+from flight_delays.pipeline.marts_plan import mart_failures, stale_marts
 from flight_delays.pipeline.request import Request
 from flight_delays.report.version import page_is_stale, report_is_stale
 from flight_delays.settings import Settings, load_settings
@@ -52,10 +52,12 @@ def show_report(home: Home, file: Path, settings: Settings) -> bool:
 
 
 def _refresh(home: Home, settings: Settings) -> None:
-    if is_being_written(home):
+    # With current marts, a machine that may only read the storage can make its own page.
+    if (home.bucket and not stale_marts(read_manifest(home))) or is_being_written(home):
         from flight_delays.report.write import write_report
 
-        log.info("Another run is writing to %s. This shows what it has published.", home.stored)
+        if is_being_written(home):
+            log.info("Another run is writing to %s. This shows what it has published.", home.stored)
         write_report(home, settings)
     else:
         from flight_delays.orchestration.launch import launch

@@ -36,6 +36,7 @@ _REQUIRED = {
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.databricks.delta.stats.collect": "true",
 }
 _QUERIES = {
     # Silver's one wide projection would be a method too large for the JVM to compile, and

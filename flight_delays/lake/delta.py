@@ -19,9 +19,6 @@ from flight_delays.lake.staging import Staged, arrow_schema, count_rows
 from flight_delays.storage.blob import Blob
 from flight_delays.storage.files import TRANSFERS, Place, all_on_disk, move
 
-# Nothing later in a run reads these, so no copy of them stays on this machine.
-_BULKY = ("bronze_", "silver_")
-
 
 def _options(folder: Place) -> dict[str, str] | None:
     return folder.bucket.options if isinstance(folder, Blob) else None
@@ -74,7 +71,7 @@ def _move_in(folder: Place, part: Staged) -> list[AddAction]:
             # On disk before any log or manifest names it, in case the power fails.
             with file.open("rb+") as data:
                 os.fsync(data.fileno())
-            move(file, folder / name, keep_copy=not part.table.name.startswith(_BULKY))
+            move(file, folder / name)
             actions.append(
                 AddAction(
                     path=name,

@@ -86,7 +86,11 @@ def _read(file: Blob) -> tuple[dict[str, Any], str | None]:
         content, tag = file.read_tagged()
     except FileNotFoundError:
         return {"id": None}, None
-    return json.loads(content), tag
+    try:
+        holder = json.loads(content)
+        return {key: holder[key] for key in ("id", "machine", "seconds")}, tag
+    except (ValueError, LookupError, TypeError):
+        return {"id": "damaged", "machine": "some machine", "seconds": TERM_SECONDS}, tag
 
 
 def seems_leased(file: Blob) -> bool:

@@ -26,21 +26,24 @@ def vacuum(lake: LakeWriter, retention_days: int) -> int:
     deleted = 0
     for name, record in lake.manifest["tables"].items():
         lake.confirm()
-        deleted += len(
-            roll_back(lake.home.table(name), record["version"]).vacuum(
-                retention_hours=retention_days * 24,
-                dry_run=False,
-                enforce_retention_duration=False,
-                full=True,
-                keep_versions=[record["version"], *pinned.get(name, [])],
-            )
+        unneeded = roll_back(lake.home.table(name), record["version"]).vacuum(
+            retention_hours=retention_days * 24,
+            dry_run=True,
+            enforce_retention_duration=False,
+            full=True,
+            keep_versions=[record["version"], *pinned.get(name, [])],
         )
+        # The list holds only if no other run took over while it was being made.
+        lake.confirm()
+        for path in unneeded:
+            (lake.home.table(name) / path).unlink(missing_ok=True)
+        deleted += len(unneeded)
     # What a killed survey left, and downloads that were never finished.
     for leftover in lake.home.cache.glob("*/*"):
         is_old = _days_since(leftover.stat().st_mtime) > max(retention_days, 1)
         if leftover.is_dir() and is_old and leftover.parent != lake.home.copies:
             shutil.rmtree(leftover, ignore_errors=True)
-    _drop_copies(lake, retention_days)
+    _drop_copies(lake)
     lake.manifest["vacuumed_at"] = time.time()
     lake.publish([])
     if deleted:
@@ -48,13 +51,15 @@ def vacuum(lake: LakeWriter, retention_days: int) -> int:
     return deleted
 
 
-def _drop_copies(lake: LakeWriter, retention_days: int) -> None:
-    """This machine's copies of stored files, but for the published ones."""
-    published = (file for table in TABLES.values() for file in lake.files(table))
-    kept = {file.copy for file in published if isinstance(file, Blob)}
-    for file in set(lake.home.copies.rglob("*.*")) - kept:
-        if file.is_file() and _days_since(file.stat().st_mtime) > retention_days:
-            file.unlink(missing_ok=True)
+def _drop_copies(lake: LakeWriter) -> None:
+    """This machine's copy of a file lasts as long as the file."""
+    for table in TABLES.values():
+        if isinstance(folder := lake.home.table(table.name), Blob):
+            published = set(lake.files(table))
+            for copy in folder.copy.rglob("*.parquet"):
+                file = folder / copy.relative_to(folder.copy).as_posix()
+                if file not in published and not file.exists():
+                    copy.unlink(missing_ok=True)
 
 
 def vacuum_daily(lake: LakeWriter, retention_days: int) -> None:

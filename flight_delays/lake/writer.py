@@ -17,6 +17,7 @@ from flight_delays.lake.lease import Lease, hold_lease
 from flight_delays.lake.manifest import FORMAT_VERSION, read_tagged_manifest, write_manifest
 from flight_delays.lake.reader import published_files
 from flight_delays.lake.staging import Staged
+from flight_delays.storage.blob import Blob
 from flight_delays.storage.bucket import Overtaken
 from flight_delays.storage.files import Place, remove_tree
 
@@ -98,6 +99,11 @@ class LakeWriter:
     def remove_staging(self) -> None:
         remove_tree(self.home.staging)
         remove_tree(self.shared_staging)
+        # Only a run reads these, and they are most of a lake's bytes.
+        raw = (self.home.table(name) for name in TABLES if name.startswith(("bronze_", "silver_")))
+        for folder in (self.home.landing, *raw):
+            if isinstance(folder, Blob):
+                remove_tree(folder.copy)
 
 
 @contextmanager
@@ -116,6 +122,10 @@ def open_writer(home: Home) -> Iterator[LakeWriter]:
         writer = LakeWriter(
             home, held.enter_context(hold_lease(home.lease)) if home.lease else None
         )
+        if not writer.manifest["tables"] and home.bucket and Home(home.root).manifest.exists():
+            log.warning(
+                "Starting a new lake in %s. The one in the home is left alone.", home.stored
+            )
         remove_tree(home.shared_staging)
         writer.clear_staging()
         try:

@@ -79,7 +79,7 @@ class Lander:
 
     def _keep(self, file: Path, period: str, name: str, sha256: str, unknown: list[str]) -> Landed:
         path = f"{period}/{sha256}{file.suffix}"
-        move(file, self._home.landing / path, keep_copy=file.suffix != ".zip")
+        move(file, self._home.landing / path)
         return Landed(
             name=name,
             sha256=sha256,

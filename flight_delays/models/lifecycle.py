@@ -106,6 +106,7 @@ def _train(lake: LakeWriter, data: Dataset, name: str, splits: Splits, version: 
         "profile": grown.profile,
     }
     text = trees.booster.model_to_string()
+    lake.confirm()
     registry.save(lake.home.model(name, version), lake.staging / name, text, card)
     log.info(
         "%s  trained on %s flights up to %s, and tested, in %.0f s",

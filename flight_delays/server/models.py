@@ -9,6 +9,7 @@ from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.prediction.operations import inputs_stamp
 from flight_delays.prediction.predictor import Predictor
+from flight_delays.storage.bucket import StorageError
 from flight_delays.storage.files import file_version
 
 
@@ -32,6 +33,10 @@ class CurrentModels:
                 if stamp != self._stamp:
                     self._stamp, self._made = stamp, "The models could not be loaded."
                     self._made = Predictor(self._home.root, *self._paths).warmed()
+            except StorageError as error:
+                # A warm predictor answers through an outage. Or else the next request tries again.
+                if isinstance(self._made, str):
+                    self._stamp, self._made = "", str(error)
             except (UserError, OSError) as error:
                 self._made = str(error)
             if isinstance(self._made, str):

@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from flight_delays.errors import UserError
 
@@ -68,14 +67,20 @@ class Address:
 
     def options(self) -> dict[str, str]:
         """What obstore and deltalake need beyond the variables that they read themselves."""
-        # Compose passes an unset variable on as an empty one, which they would take for a value.
-        for name in [
-            n for n, v in os.environ.items() if n.startswith(("AWS_", "AZURE_")) and not v
-        ]:
-            del os.environ[name]
+        for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
+            # They would take for a value what Compose leaves empty, or a line end from a file.
+            if not (value := os.environ[name].strip()):
+                del os.environ[name]
+            elif not value.isprintable():
+                raise UserError(f"{name} has a line break or another control character in it.")
+            else:
+                os.environ[name] = value
         options = self._s3_options() if self.scheme == "s3" else self._azure_options()
-        if urlsplit(options.get("endpoint", "")).scheme == "http":
-            options["allow_http"] = "true"
+        if endpoint := options.get("endpoint"):
+            if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./-]*)?", endpoint, re.ASCII):
+                raise UserError(f"The endpoint for {self} must be like https://HOST[:PORT].")
+            if endpoint.startswith("http:"):
+                options["allow_http"] = "true"
         return options
 
     def _s3_options(self) -> dict[str, str]:
@@ -101,6 +106,10 @@ class Address:
         }
         if self.scheme == "abfss":
             options["account_name"] = self.host.partition("@")[2].partition(".")[0]
+        if named := re.match(r"https?://(\w+)\.blob\.", options.get("endpoint", "")):
+            options.setdefault("account_name", named[1])
+        if (suffix := stated.get("endpointsuffix")) and "account_name" in options:
+            options.setdefault("endpoint", f"https://{options['account_name']}.blob.{suffix}")
         has_secret = {"account_key", "sas_key"} & set(options) or _first(*_AZURE_IDENTITIES)
         if "account_name" not in options or not has_secret:
             raise UserError(

@@ -2,12 +2,12 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal, NamedTuple
 
-from flight_delays.errors import UserError
-from flight_delays.storage.bucket import Bucket, Overtaken
+from flight_delays.storage.bucket import Bucket, Overtaken, StorageError
 
 
 class Stat(NamedTuple):
@@ -87,7 +87,7 @@ class Blob:
             if found != data:
                 raise
             return tag
-        except UserError:
+        except StorageError:
             if tries == 1:
                 raise
             return self.write_if(tag, data, tries - 1)
@@ -107,6 +107,10 @@ class Blob:
     def glob(self, pattern: str) -> Iterator["Blob"]:
         depth = len(self.path.parts) + len(PurePosixPath(pattern).parts)
         return (b for b in self._below() if len(b.path.parts) == depth and b.path.match(pattern))
+
+    def unlink(self, missing_ok: bool) -> None:
+        with suppress(FileNotFoundError), self.bucket.open() as store:
+            store.delete(self.key)
 
     def remove_tree(self) -> None:
         if keys := [blob.key for blob in self._below()]:

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from obstore.store import ObjectStore
 
 
+class StorageError(UserError):
+    """The server could not be reached, or refused. Another try may succeed."""
+
+
 class Overtaken(UserError):
     """A conditional write found that the object had changed."""
 
@@ -68,7 +72,7 @@ class Bucket:
             # The server's whole reply can repeat the request, with its credentials.
             code = re.search(r"<Code>(\w+)</Code>", said)
             cause = code[1] if code else redact(said.partition("<")[0].strip())
-            raise UserError(
+            raise StorageError(
                 f"{self.address} cannot be used ({cause}). Check the credentials, region and "
                 "endpoint in the environment."
             ) from None

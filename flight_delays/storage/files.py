@@ -36,8 +36,8 @@ def file_version(file: Place) -> str:
     return f"{found.st_ino} {found.st_size} {found.st_mtime_ns}"
 
 
-def move(file: Place, target: Place, keep_copy: bool = False) -> None:
-    """Readers find the target whole or not at all. `keep_copy` saves fetching it back."""
+def move(file: Place, target: Place) -> None:
+    """Readers find the target whole or not at all. What is uploaded stays as its copy."""
     if isinstance(target, Path):
         target.parent.mkdir(parents=True, exist_ok=True)
         on_disk(file).replace(target)
@@ -45,10 +45,7 @@ def move(file: Place, target: Place, keep_copy: bool = False) -> None:
         file.move_to(target)
     else:
         target.upload(file)
-        if keep_copy:
-            move(file, target.copy)
-        else:
-            file.unlink()
+        move(file, target.copy)
 
 
 def beside(file: Place, folder: Place) -> Place:

@@ -84,5 +84,5 @@ class WeatherLander:
     def _keep(self, draft: Path, period: str, name: str) -> WeatherFile:
         sha256 = checksum(draft)
         path = f"weather/{period}/{sha256}.parquet"
-        move(draft, self._home.landing / path, keep_copy=True)
+        move(draft, self._home.landing / path)
         return WeatherFile(name=name, sha256=sha256, path=path)

@@ -100,6 +100,7 @@ def test_months_load_on_s3_though_a_worker_is_killed(
     february = home.table("silver_flights").glob("period=2019-02/*.parquet")
     assert sum(file.stat().st_size for file in february) > 2 * TO_THE_DRIVER_BYTES
     assert not list(home.copies.rglob("bronze*"))
+    assert not [f for n in range(2, 7) for f in home.shared_staging.glob("/".join("*" * n))]
     assert not leaks(s3.secrets, home, said, log)
 
     assert not any(load(plain, source, MONTHS, "gold").values())

@@ -51,6 +51,8 @@ def test_the_driver_of_a_loopback_cluster_stays_on_loopback(java, home):
         ('[spark_conf]\nspark.master = "local"', "as spark_url"),
         ('spark_url = "host:7077"', "such as spark://host:7077"),
         ('spark_url = "sc://127.0.0.1:PORT/;token=hunter2"', "Nothing answers at sc://127"),
+        ('spark_url = "sc://me:hunter2@127.0.0.1:PORT"', "such as sc://host"),
+        ('spark_url = "sc://127.0.0.1:PORT;token=hunter2"', "443/;token=TOKEN"),
         ('spark_url = "spark://127.0.0.1:PORT"', "Nothing answers"),
         ('spark_jars = "."', "has no delta-spark JAR"),
     ],

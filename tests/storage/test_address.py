@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from flight_delays.cli.demo import run_demo
 from flight_delays.engines.hadoop import hadoop_path, storage_config, storage_secrets
 from flight_delays.errors import UserError, redact
 from flight_delays.home import Home
@@ -49,6 +50,31 @@ def test_missing_credentials_are_named_before_any_request(url, said, monkeypatch
         Address.parse(url).options()
 
 
+@pytest.mark.parametrize(
+    ("connection", "cloud"),
+    [
+        ("BlobEndpoint=https://team.blob.core.windows.net;SharedAccessSignature=s=1", "windows"),
+        (
+            "AccountName=team;AccountKey=a==;EndpointSuffix=core.usgovcloudapi.net\r",
+            "usgovcloudapi",
+        ),
+    ],
+)
+def test_connection_strings(connection, cloud, monkeypatch):
+    monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", connection)
+    options = Address.parse("az://c").options()
+    assert options["account_name"] == "team"
+    assert options["endpoint"] == f"https://team.blob.core.{cloud}.net"
+    assert "allow_http" not in options
+
+
+def test_an_endpoint_needs_its_scheme(monkeypatch):
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT_URL"):
+        monkeypatch.setenv(name, "127.0.0.1:9000")
+    with pytest.raises(UserError, match="must be like https://HOST"):
+        Address.parse("s3://b").options()
+
+
 def test_what_spark_is_told(home, monkeypatch):
     for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AZURE_STORAGE_KEY"):
         monkeypatch.setenv(name, "hunter2")
@@ -78,5 +104,7 @@ def test_a_url_is_not_a_home():
 def test_the_demo_stays_out_of_a_teams_storage(home, monkeypatch):
     monkeypatch.setenv("FLIGHT_DELAYS_STORAGE", "s3://bucket/lake")
     assert Home.find(home.root).bucket
+    with pytest.raises(UserError, match="must not take its place"):
+        run_demo(Home.find(home.root))
     home.sample.mkdir(parents=True)
     assert Home.find(home.root) == home

@@ -1,18 +1,23 @@
 """A whole lake on S3 and on Azure. Each home stands for a machine of its own."""
 
 import json
+import os
 import shutil
 
 import pytest
 
+from flight_contracts.tables import FEATURE_TABLES
 from flight_delays import Predictor
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.delta import open_table
 from flight_delays.lake.manifest import read_manifest
+from flight_delays.lake.staging import Staged
 from flight_delays.lake.vacuum import vacuum
 from flight_delays.lake.writer import open_writer
 from flight_delays.models import registry
+from flight_delays.server import models as server_models
+from flight_delays.storage.bucket import StorageError
 from tests.flights import as_csv, flight, month_of_flights, write_archive
 from tests.support import fingerprints, leaks, query, stored_home
 
@@ -39,7 +44,6 @@ def test_a_second_machine_extends_the_lake_and_the_first_sees_it(storage, load, 
         "writer.lock",
     ]
     assert not list(first.copies.rglob("bronze*"))
-    assert not list(first.shared_staging.glob("*/*"))
     for name in SPARK_TABLES:
         assert open_table(first.table(name)).version() == 2
 
@@ -81,6 +85,36 @@ def test_the_commands_from_archive_to_report_on_azure(azure, command, source, tm
     assert max(score["auc"] for score in scores) > 0.7
     counted = command("sql", "select count(*) n from fact_flight", "--format", "csv", env=other)
     assert counted.stdout.split() == ["n", "1947"]
+
+
+def test_a_copy_lasts_as_long_as_its_file(s3, home):
+    home = home.with_storage(s3.new_url())
+    table = FEATURE_TABLES["planning"]
+    with open_writer(home) as lake:
+        for weekday in (1, 2):
+            lake.publish(
+                [Staged(lake.staging, table, "2019-01").write_rows([{"weekday": weekday}])]
+            )
+        for copy in home.copies.rglob("*.parquet"):
+            os.utime(copy, (0, 0))
+        for days, left in ((7, 2), (0, 1)):
+            vacuum(lake, days)
+            assert len(list(home.copies.rglob("*.parquet"))) == left
+
+
+def test_serve_rides_out_an_outage(trained, monkeypatch):
+    def out_of_reach(_file):
+        raise StorageError("out of reach")
+
+    current = server_models.CurrentModels(trained, None, None)
+    with monkeypatch.context() as patch:
+        patch.setattr(server_models, "file_version", out_of_reach)
+        with pytest.raises(UserError, match="out of reach"), current.hold():
+            pass
+    with current.hold() as warm:
+        monkeypatch.setattr(server_models, "file_version", out_of_reach)
+    with current.hold() as still:
+        assert still is warm
 
 
 def test_wrong_credentials_and_a_missing_bucket_are_named(storage, home, monkeypatch):

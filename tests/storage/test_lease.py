@@ -8,7 +8,7 @@ import pytest
 
 from flight_contracts.tables import FEATURE_TABLES
 from flight_delays.errors import UserError
-from flight_delays.lake import delta, lease
+from flight_delays.lake import delta, lease, vacuum
 from flight_delays.lake.lock import is_being_written
 from flight_delays.lake.staging import Staged
 from flight_delays.lake.writer import open_writer
@@ -104,6 +104,29 @@ def test_one_that_wakes_in_the_middle_of_publishing_is_undone(machines, asleep, 
     assert query(second, f"select weekday from {TABLE.name}") == [(1,)]
     write(third, "2019-02")
     assert rows(second) == [("2019-01", 1), ("2019-02", 1)]
+
+
+def test_one_that_wakes_in_its_vacuum_deletes_nothing(machines, asleep, monkeypatch):
+    first, second, third, _ = machines
+    write(first, "2019-01")
+
+    def late(*arguments):
+        write(second, "2019-02")
+        return delta.roll_back(*arguments)
+
+    monkeypatch.setattr(vacuum, "roll_back", late)
+    with open_writer(first) as lake, pytest.raises(UserError, match="Another run took over"):
+        vacuum.vacuum(lake, 0)
+    write(third, "2019-03")
+    assert rows(second) == [("2019-01", 1), ("2019-02", 1), ("2019-03", 1)]
+
+
+def test_a_damaged_lease_is_taken_over_and_other_folders_are_left(machines, asleep):
+    home = machines[0]
+    home.lease.write_bytes(b"")
+    (theirs := home.stored / "staging/report.csv").write_bytes(b"theirs")
+    write(home, "2019-01")
+    assert (rows(home), theirs.read_bytes()) == ([("2019-01", 1)], b"theirs")
 
 
 def test_a_stray_commit_beside_ours_is_never_published(home):
