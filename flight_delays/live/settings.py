@@ -5,12 +5,16 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from flight_delays.home import Home
+from flight_delays.live.airports import find_airports
 from flight_delays.settings import Section, load_section
 
 
 def _codes(given: object) -> object:
+    """As ICAO codes, which events, polls and OpenSky all use."""
     codes = given.replace(",", " ").split() if isinstance(given, str) else given
-    return sorted({str(c).strip().upper() for c in codes}) if isinstance(codes, list) else codes
+    if not isinstance(codes, list | tuple):
+        return codes
+    return [airport.icao for airport in find_airports(map(str, codes))]
 
 
 Airports = Annotated[tuple[str, ...], BeforeValidator(_codes), Field(min_length=1)]
@@ -20,6 +24,7 @@ class LiveSettings(Section):
     airports: Airports = ("KEWR", "KJFK", "KLGA")
     kafka: str = "127.0.0.1:9092"
     poll_seconds: Annotated[float, Field(gt=0)] = 30
+    weather_seconds: Annotated[float, Field(gt=0)] = 300
     contact: str | None = None
     opensky_url: str = "https://opensky-network.org/api"
     opensky_token_url: str = (

@@ -1,0 +1,1 @@
+"""Arrivals, holds and go-arounds from one aircraft's positions. Standard library only."""

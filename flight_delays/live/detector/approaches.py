@@ -1,0 +1,77 @@
+"""Descents towards an airport, and those that end in a go-around."""
+
+from collections.abc import Sequence
+
+from flight_delays.live.airports import Airport
+from flight_delays.live.detector import thresholds as limit
+from flight_delays.live.detector.fixes import Step, height_m
+from flight_delays.live.detector.state import Aircraft, Approach, Finding, Fix
+from flight_delays.live.geometry import distance_m, miss_m
+
+
+def aimed_at(aircraft: Aircraft, fix: Fix, airports: Sequence[Airport]) -> Airport | None:
+    """The airport where a glide from this low would end. The nearest may just be on the way."""
+    if aircraft.altitude_m is None:
+        return None
+    misses = []
+    for airport in airports:
+        height = height_m(aircraft, aircraft.altitude_m, airport)
+        if height >= limit.APPROACH_HEIGHT_M:
+            continue
+        near = max(height - limit.PRESSURE_ERROR_M, 0) * limit.GLIDE_RATIO
+        far = max(height + limit.PRESSURE_ERROR_M, 0) * limit.GLIDE_RATIO + limit.ROLL_OUT_M
+        distance = distance_m(fix, airport)
+        track = fix.track_deg
+        miss = distance if track is None else miss_m(fix, track, near, far, airport)
+        if miss <= limit.AIM_RADIUS_M:
+            misses.append((miss, distance, airport.icao, airport))
+    return min(misses, key=lambda entry: entry[:3])[-1] if misses else None
+
+
+def follow_approach(aircraft: Aircraft, step: Step, airports: Sequence[Airport]) -> Finding | None:
+    fix, altitude = step.fix, step.fix.altitude_m
+    if altitude is None:
+        return None
+    if aircraft.peak_m is None or altitude > aircraft.peak_m:
+        aircraft.peak_m = altitude
+    if aircraft.approach and fix.time - aircraft.approach.time > limit.GO_AROUND_SECONDS:
+        aircraft.approach, aircraft.peak_m = None, altitude
+    approach, climb = aircraft.approach, fix.climb_mps or 0
+
+    is_lowest = altitude < approach.altitude_m if approach else climb <= limit.DESCENDING_MPS
+    if is_lowest and (airport := aimed_at(aircraft, fix, airports)):
+        height, descent = height_m(aircraft, altitude, airport), aircraft.peak_m - altitude
+        approach = Approach(
+            airport.icao, fix.time, fix.latitude, fix.longitude, altitude, height, descent
+        )
+    elif is_lowest and step.distance_m > limit.FAR_RUNWAY_RADIUS_M:
+        approach = None
+    aircraft.approach = approach
+    return _follow_climb(aircraft, approach, altitude, climb) if approach else None
+
+
+def _follow_climb(
+    aircraft: Aircraft, approach: Approach, altitude_m: float, climb_mps: float
+) -> Finding | None:
+    regained = altitude_m - approach.altitude_m
+    is_rising = climb_mps >= limit.STRONG_CLIMB_MPS or regained > limit.LEVEL_M
+    aircraft.approach = approach = approach._replace(
+        best_climb_mps=max(approach.best_climb_mps, climb_mps),
+        rises=approach.rises + 1 if is_rising else 0,
+    )
+    if not (
+        approach.descent_m >= limit.GO_AROUND_DESCENT_M
+        and regained >= limit.GO_AROUND_REGAIN_M
+        and approach.best_climb_mps >= limit.STRONG_CLIMB_MPS
+        and approach.rises >= 2
+        and climb_mps > -limit.STRONG_CLIMB_MPS
+    ):
+        return None
+    aircraft.approach, aircraft.peak_m = None, altitude_m
+    evidence = {
+        "lowest_height_m": approach.height_m,
+        "descent_m": approach.descent_m,
+        "regained_m": regained,
+        "climb_mps": approach.best_climb_mps,
+    }
+    return Finding("go_around", approach.airport, approach.time, approach, evidence)

@@ -1,0 +1,1 @@
+"""OpenSky: asking for positions within its allowance, and reading its replies."""
