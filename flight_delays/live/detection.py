@@ -17,10 +17,10 @@ class Detection:
     events: list[Event] = field(default_factory=list)
     """By time, and then by id."""
     replies: int = 0
-    skipped_replies: int = 0
-    """Those that were not newer than the one before."""
     rows: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
+    open_holds: int = 0
+    """Those that had not ended by the last reply. They are not among the events."""
 
 
 def find_events(replies: Iterable[Reply], airports: Sequence[Airport]) -> Detection:
@@ -28,10 +28,9 @@ def find_events(replies: Iterable[Reply], airports: Sequence[Airport]) -> Detect
     sky: dict[str, Aircraft] = {}
     for reply in replies:
         poll, positions = feed.read(reply)
-        result.replies += 1
         if not poll:
-            result.skipped_replies += 1
             continue
+        result.replies += 1
         result.rows += poll.rows
         result.dropped.update(poll.dropped)
         for position in positions:
@@ -41,5 +40,6 @@ def find_events(replies: Iterable[Reply], airports: Sequence[Airport]) -> Detect
         if reply.time - swept_at >= FORGET_SECONDS:
             sky = {i: a for i, a in sky.items() if reply.time - a.polled_at < FORGET_SECONDS}
             swept_at = reply.time
+    result.open_holds = sum(aircraft.hold is not None for aircraft in sky.values())
     result.events.sort(key=lambda event: (event.time, event.id))
     return result

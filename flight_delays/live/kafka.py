@@ -12,12 +12,10 @@ from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
 from flight_delays.errors import UserError
-from flight_delays.live.messages import TOPICS, Alert, Observation, Poll, Position
+from flight_delays.live.messages import TOPICS, Alert, Message, Observation, Poll, Position
 from flight_delays.live.settings import LiveSettings
 
 log = logging.getLogger(__name__)
-
-Message = Position | Poll | Observation | Alert
 
 RETENTION_MS = 7 * 86_400_000
 POSITION_PARTITIONS = 4

@@ -70,6 +70,8 @@ class Alert:
     """The ids of the alerts that this one updates or cancels."""
 
 
+Message = Position | Poll | Observation | Alert
+
 TOPICS: dict[type, str] = {
     Position: "flight-delays.positions",
     Poll: "flight-delays.polls",

@@ -10,11 +10,11 @@ from threading import Event, Thread
 
 from flight_delays.errors import UserError
 from flight_delays.live.airports import Airport, find_airports, is_served_by_nws
-from flight_delays.live.detector.thresholds import OUTAGE_SECONDS
-from flight_delays.live.messages import Alert, Observation, Poll, Position
+from flight_delays.live.detector.thresholds import FORGET_SECONDS, OUTAGE_SECONDS
+from flight_delays.live.messages import Message, Observation, Poll
 from flight_delays.live.nws.client import Nws
 from flight_delays.live.opensky.boxes import cheapest_boxes
-from flight_delays.live.opensky.client import OpenSky
+from flight_delays.live.opensky.client import CREDENTIALS, OpenSky
 from flight_delays.live.opensky.credits import pause_seconds
 from flight_delays.live.opensky.states import Feed, Memory
 from flight_delays.live.settings import LiveSettings
@@ -22,7 +22,7 @@ from flight_delays.live.web import RateLimited, ServiceError
 
 log = logging.getLogger(__name__)
 
-Send = Callable[[Position | Poll | Observation | Alert], None]
+Send = Callable[[Message], None]
 
 MAX_BACKOFF = 8
 """After failures, polls come at most this many times further apart."""
@@ -66,6 +66,12 @@ class PositionPoller:
         self._cost = sum(box.credits for box in self._boxes)
         self._feed = Feed(airports, _recall(memory_file))
         self._backoff, self._has_worked, self._news = 1, False, ""
+        if self._opensky.is_anonymous:
+            log.warning(
+                "OpenSky gives anonymous callers enough credits for a few hours a day. "
+                "For more, set %s.",
+                CREDENTIALS,
+            )
 
     def poll(self) -> float:
         """Gives the time, on the monotonic clock, at which to poll next."""
@@ -93,6 +99,11 @@ class PositionPoller:
             self._send(poll)
             _remember(self._file, self._feed.memory)
             self._say(_news(poll, pause, self._seconds))
+        elif self._feed.memory.polled_at - reply.time > OUTAGE_SECONDS:
+            self._say(
+                "OpenSky's replies are older than one already published, so they are left out. "
+                f"To accept them, stop the poller and delete {self._file}."
+            )
         return started + pause
 
     def _say(self, news: str) -> None:
@@ -114,7 +125,8 @@ def _news(poll: Poll, pause: float, poll_seconds: float) -> str:
 def _recall(file: Path) -> Memory:
     """Without it, an aircraft that vanished during a restart would never be seen to be silent."""
     try:
-        return Memory(**json.loads(file.read_bytes()))
+        is_recent = time.time() - file.stat().st_mtime < FORGET_SECONDS
+        return Memory(**json.loads(file.read_bytes())) if is_recent else Memory()
     except (FileNotFoundError, TypeError, ValueError):
         return Memory()
 

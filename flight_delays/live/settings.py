@@ -18,19 +18,22 @@ def _codes(given: object) -> object:
 
 
 Airports = Annotated[tuple[str, ...], BeforeValidator(_codes), Field(min_length=1)]
+Interval = Annotated[float, Field(gt=0, le=86_400)]
+Address = Annotated[str, Field(pattern=r"^https?://[^\s/]\S*$")]
 
 
 class LiveSettings(Section):
     airports: Airports = ("KEWR", "KJFK", "KLGA")
     kafka: str = "127.0.0.1:9092"
-    poll_seconds: Annotated[float, Field(gt=0)] = 30
-    weather_seconds: Annotated[float, Field(gt=0)] = 300
-    contact: str | None = None
-    opensky_url: str = "https://opensky-network.org/api"
-    opensky_token_url: str = (
+    poll_seconds: Interval = 30
+    weather_seconds: Interval = 300
+    contact: Annotated[str, Field(pattern=r"^[ -~]{1,200}$")] | None = None
+    """It is sent in a header, so it is one line of ASCII."""
+    opensky_url: Address = "https://opensky-network.org/api"
+    opensky_token_url: Address = (
         "https://auth.opensky-network.org/auth/realms/opensky-network/protocol/openid-connect/token"
     )
-    nws_url: str = "https://api.weather.gov"
+    nws_url: Address = "https://api.weather.gov"
     silence_seconds: Annotated[int, Field(gt=0)] = 300
     backups_kept: Annotated[int, Field(ge=1)] = 7
 

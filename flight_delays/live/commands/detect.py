@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 def detect(home: Home, file: Path, airports: str | None) -> None:
     """Print the arrivals, holds and go-arounds in FILE, as JSON lines in order of time.
 
-    FILE has one reply of OpenSky's /states/all on each line, oldest first. It may be gzipped.
+    FILE has one reply of OpenSky's /states/all on each line. It may be gzipped.
     """
     codes = load_live_settings(home, airports=airports).airports
     found = find_events(read_recording(file), find_airports(codes))
@@ -45,11 +45,7 @@ def _summarise(found: Detection, airports: str) -> None:
     if found.dropped:
         reasons = ", ".join(f"{count} {reason}" for reason, count in found.dropped.most_common())
         log.info("Rows left out: %s.", reasons)
-    if found.skipped_replies:
-        log.warning(
-            "Replies left out because they were not newer than the one before: %d. "
-            "If the file is out of order, sort it by time.",
-            found.skipped_replies,
-        )
+    if found.open_holds:
+        log.info("Holds that had not ended, and so are not listed: %d.", found.open_holds)
     if found.dropped["out_of_range"] and found.dropped.total() == found.rows:
         log.warning("No aircraft was near %s. Choose others with --airports.", airports)

@@ -19,7 +19,8 @@ def aimed_at(aircraft: Aircraft, fix: Fix, airports: Sequence[Airport]) -> Airpo
         if height >= limit.APPROACH_HEIGHT_M:
             continue
         near = max(height - limit.PRESSURE_ERROR_M, 0) * limit.GLIDE_RATIO
-        far = max(height + limit.PRESSURE_ERROR_M, 0) * limit.GLIDE_RATIO + limit.ROLL_OUT_M
+        far = max(height + limit.PRESSURE_ERROR_M, limit.LOST_HEIGHT_M) * limit.GLIDE_RATIO
+        far += limit.ROLL_OUT_M
         distance = distance_m(fix, airport)
         track = fix.track_deg
         miss = distance if track is None else miss_m(fix, track, near, far, airport)
@@ -29,18 +30,30 @@ def aimed_at(aircraft: Aircraft, fix: Fix, airports: Sequence[Airport]) -> Airpo
 
 
 def follow_approach(aircraft: Aircraft, step: Step, airports: Sequence[Airport]) -> Finding | None:
-    fix, altitude = step.fix, step.fix.altitude_m
+    fix, altitude, previous = step.fix, step.fix.altitude_m, step.previous or step.fix
     if altitude is None:
         return None
+    before = altitude if previous.altitude_m is None else previous.altitude_m
     if aircraft.peak_m is None or altitude > aircraft.peak_m:
         aircraft.peak_m = altitude
     if aircraft.approach and fix.time - aircraft.approach.time > limit.GO_AROUND_SECONDS:
-        aircraft.approach, aircraft.peak_m = None, altitude
-    approach, climb = aircraft.approach, fix.climb_mps or 0
+        aircraft.approach, aircraft.peak_m = None, max(altitude, before)
 
-    is_lowest = altitude < approach.altitude_m if approach else climb <= limit.DESCENDING_MPS
-    if is_lowest and (airport := aimed_at(aircraft, fix, airports)):
-        height, descent = height_m(aircraft, altitude, airport), aircraft.peak_m - altitude
+    approach, climb = aircraft.approach, fix.climb_mps or 0
+    was_sinking = (previous.climb_mps or 0) < 0
+    if approach:
+        is_lowest = altitude < approach.altitude_m
+    else:
+        # The first low fix may already be in the climb.
+        has_sunk = was_sinking and before - altitude > limit.LEVEL_M
+        is_lowest = has_sunk or climb <= limit.DESCENDING_MPS
+    if is_lowest and (airport := aimed_at(aircraft, fix, airports) or _passed_low(aircraft, step)):
+        # A descent that only one altitude shows may be a spike.
+        is_witnessed = was_sinking or (step.is_climb_reported and climb < 0)
+        descent = approach.descent_m if approach else 0
+        if is_witnessed:
+            descent = aircraft.peak_m - altitude
+        height = height_m(aircraft, altitude, airport)
         approach = Approach(
             airport.icao, fix.time, fix.latitude, fix.longitude, altitude, height, descent
         )
@@ -48,6 +61,13 @@ def follow_approach(aircraft: Aircraft, step: Step, airports: Sequence[Airport])
         approach = None
     aircraft.approach = approach
     return _follow_climb(aircraft, approach, altitude, climb) if approach else None
+
+
+def _passed_low(aircraft: Aircraft, step: Step) -> Airport | None:
+    if step.fix.altitude_m is None or step.distance_m > limit.LOW_PASS_RADIUS_M:
+        return None
+    height = height_m(aircraft, step.fix.altitude_m, step.nearest)
+    return step.nearest if height < limit.LOW_PASS_HEIGHT_M else None
 
 
 def _follow_climb(

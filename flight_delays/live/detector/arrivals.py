@@ -19,7 +19,10 @@ def ground_sign(aircraft: Aircraft, step: Step, flagged: bool) -> str | None:
     if aircraft.altitude_m is not None:
         sunk = limit.MAX_SINK_MPS * (fix.time - aircraft.altitude_time)
         lowest = height_m(aircraft, aircraft.altitude_m - sunk, step.nearest)
-    if flagged and (lowest < limit.GROUND_FLAG_HEIGHT_M or aircraft.phase != "flying"):
+    is_bound_elsewhere = aircraft.approach and aircraft.approach.airport != step.nearest.icao
+    is_passing = is_bound_elsewhere and (step.covered_mps or 0) >= limit.FLYING_MPS
+    can_be_down = lowest < limit.GROUND_FLAG_HEIGHT_M and not is_passing
+    if flagged and (can_be_down or aircraft.phase != "flying"):
         return "ground_flag"
     is_reported_slow = fix.speed_mps is not None and fix.speed_mps < limit.TAXI_MPS
     is_taxiing = aircraft.slow_fixes == 2 or (is_slow and is_reported_slow)

@@ -17,6 +17,7 @@ class Step(NamedTuple):
     previous: Fix | None
     covered_mps: float | None
     """Speed by the positions. The reported speed often stays at its last value in the air."""
+    is_climb_reported: bool
     nearest: Airport
     distance_m: float
 
@@ -73,7 +74,8 @@ def take_step(
         aircraft.altitude_m, aircraft.altitude_time = altitude, place.time
     speed = covered if position.velocity_mps is None else position.velocity_mps
     aircraft.fix = Fix(place.time, place.latitude, place.longitude, altitude, speed, track, climb)
-    return Step(aircraft.fix, previous, covered, nearest, distance)
+    is_climb_reported = position.vertical_rate_mps is not None
+    return Step(aircraft.fix, previous, covered, is_climb_reported, nearest, distance)
 
 
 def _believed_altitude(aircraft: Aircraft, position: Position, since: int) -> float | None:

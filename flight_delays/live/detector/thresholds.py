@@ -38,8 +38,13 @@ DESCENDING_MPS = -1.0
 GLIDE_RATIO = 19
 """Metres forward for each metre down, at 3°."""
 PRESSURE_ERROR_M = 150
+LOST_HEIGHT_M = 75
+"""A barometer that reads below the field is wrong, and the aircraft may be this high."""
 ROLL_OUT_M = 1_500
 AIM_RADIUS_M = 4_500
+LOW_PASS_HEIGHT_M = 250
+LOW_PASS_RADIUS_M = 5_500
+"""So low and so near is an approach on any heading, as when circling to land."""
 SILENCE_SECONDS = 90
 SILENT_POLLS = 2
 LEVEL_M = 45
@@ -47,7 +52,7 @@ LEVEL_M = 45
 
 # Go-around
 GO_AROUND_DESCENT_M = 120
-GO_AROUND_REGAIN_M = 150
+GO_AROUND_REGAIN_M = 120
 STRONG_CLIMB_MPS = 2.5
 GO_AROUND_SECONDS = 180
 

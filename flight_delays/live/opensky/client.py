@@ -16,7 +16,7 @@ from flight_delays.live.settings import LiveSettings
 from flight_delays.live.web import RateLimited, Service, ServiceError, header_number
 
 ID_VARIABLE, SECRET_VARIABLE = "OPENSKY_CLIENT_ID", "OPENSKY_CLIENT_SECRET"
-_CREDENTIALS = f"{ID_VARIABLE} and {SECRET_VARIABLE}"
+CREDENTIALS = f"{ID_VARIABLE} and {SECRET_VARIABLE}"
 _TOKEN_LIFE_USED = 0.9
 _DEFAULT_WAIT_SECONDS = 300
 
@@ -27,7 +27,7 @@ class OpenSky:
         self._id = os.environ.get(ID_VARIABLE, "").strip()
         self._secret = os.environ.get(SECRET_VARIABLE, "").strip()
         if bool(self._id) != bool(self._secret):
-            raise UserError(f"Set both {_CREDENTIALS}, or neither.")
+            raise UserError(f"Set both {CREDENTIALS}, or neither.")
         self._token, self._renew_at = "", 0.0
 
     @property
@@ -67,7 +67,7 @@ class OpenSky:
         if answer.status_code in (401, 403):
             advice = "Set" if self.is_anonymous else "It may block this network; or check"
             raise UserError(
-                f"OpenSky refused /{path} (HTTP {answer.status_code}). {advice} {_CREDENTIALS}."
+                f"OpenSky refused /{path} (HTTP {answer.status_code}). {advice} {CREDENTIALS}."
             )
         if answer.status_code == 429:
             wait = header_number(answer, "X-Rate-Limit-Retry-After-Seconds")
@@ -93,8 +93,8 @@ class OpenSky:
         answer = self._service.ask("POST", url, data=form, allow_redirects=False)
         if answer.status_code in (400, 401, 403):
             raise UserError(
-                f"OpenSky refused the credentials (HTTP {answer.status_code}). Check {_CREDENTIALS} "
-                "against the API client on your OpenSky account's page."
+                f"OpenSky refused the credentials (HTTP {answer.status_code}). Check "
+                f"{CREDENTIALS} against the API client on your OpenSky account's page."
             )
         grant = self._service.json(answer)
         try:
