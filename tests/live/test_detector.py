@@ -192,6 +192,11 @@ def test_a_hold_runs_from_its_first_turn_to_its_last(turn, direction):
     assert (event.evidence["turn_deg"], event.evidence["direction"]) == (1080, direction)
 
 
+def test_low_over_the_field_one_circuit_is_no_hold_but_two_are():
+    assert kinds(Flight(0, 900).fly(1).hold(1).positions(silence=150)) == []
+    assert kinds(Flight(0, 900).fly(1).hold(2).positions(silence=150)) == ["hold"]
+
+
 def test_a_hold_ends_when_its_aircraft_disappears():
     flight = Flight(30, 2_500).fly(1, 110).hold(2)
     assert found(flight.positions()) == []

@@ -30,7 +30,10 @@ def follow_turns(aircraft: Aircraft, step: Step, airports: Sequence[Airport]) ->
         del trail[0]
 
     if not (hold := aircraft.hold):
-        aircraft.hold = _find_hold(aircraft, airports)
+        is_low = height_m(aircraft, altitude, step.nearest) < limit.CIRCUIT_HEIGHT_M
+        in_circuit = is_low and step.distance_m < limit.VICINITY_M
+        needed = limit.CIRCUIT_TURN_DEG if in_circuit else limit.HOLD_TURN_DEG
+        aircraft.hold = _find_hold(aircraft, needed, airports)
     elif distance_m(hold, fix) > limit.HOLD_LEAVE_M:
         found = end_turns(aircraft)
     elif _is_turning(trail[-2], trail[-1], hold.direction):
@@ -69,11 +72,11 @@ def _is_turning(start: Mark, end: Mark, direction: int) -> bool:
     return turn >= limit.TURNING_DEG_A_SECOND * (end.time - start.time)
 
 
-def _find_hold(aircraft: Aircraft, airports: Sequence[Airport]) -> Hold | None:
+def _find_hold(aircraft: Aircraft, needed_deg: float, airports: Sequence[Airport]) -> Hold | None:
     trail, now = aircraft.trail, aircraft.trail[-1]
     for first in reversed(range(len(trail))):
         turn = now.turned_deg - trail[first].turned_deg
-        if abs(turn) >= limit.HOLD_TURN_DEG and _is_circuit(trail[first:]):
+        if abs(turn) >= needed_deg and _is_waiting(trail[first:]):
             break
     else:
         return None
@@ -106,7 +109,7 @@ def _find_hold(aircraft: Aircraft, airports: Sequence[Airport]) -> Hold | None:
     )
 
 
-def _is_circuit(marks: Sequence[Mark]) -> bool:
+def _is_waiting(marks: Sequence[Mark]) -> bool:
     """Not a departure that spirals up, nor a helicopter, a glider or a lesson."""
     first, last = marks[0], marks[-1]
     flown = sum(distance_m(*pair) for pair in pairwise(marks))

@@ -59,6 +59,9 @@ GO_AROUND_SECONDS = 180
 # Hold
 HOLD_RADIUS_M = 150_000
 HOLD_TURN_DEG = 340
+CIRCUIT_HEIGHT_M = 1_100
+CIRCUIT_TURN_DEG = 500
+"""Low and near the field, one full turn is only the way back to the runway."""
 HOLD_WINDOW_SECONDS = 480
 HOLD_DISPLACEMENT_M = 15_000
 HOLD_HEIGHT_M = 600
