@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from flight_delays.live.messages import Position
 
 _ADDRESS = re.compile("[0-9a-f]{6}")
+_CALLSIGN = re.compile("[ -~]{1,16}")
 _ROW_LENGTH = 17
 # Surface vehicles and obstacles.
 _NOT_AIRCRAFT = range(16, 21)
@@ -53,7 +54,7 @@ def read_row(row: object, polled_at: int) -> Position | str:
         polled_at=polled_at,
         time_position=int(time),
         last_contact=None if contact is None else int(contact),
-        callsign=callsign if 0 < len(callsign) <= 16 and callsign.isprintable() else None,
+        callsign=callsign if _CALLSIGN.fullmatch(callsign) else None,
         longitude=longitude,
         latitude=latitude,
         baro_altitude_m=_number(row[7], -2_000, 50_000),
