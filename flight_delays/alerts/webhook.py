@@ -2,10 +2,11 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from html import escape
 from io import BytesIO
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 
@@ -23,39 +24,44 @@ _LINES = 20
 
 
 def post_new_failures(home: Home, settings: Settings) -> None:
+    post_new(home.alerts, settings, lambda: find_problems(home, settings))
+
+
+def post_new(record: Path, settings: Settings, find: Callable[[], Sequence[Problem]]) -> None:
+    """`record` is the file that remembers which of `find`'s problems have been told."""
     if not settings.webhook_url:
         return
     try:
-        with FileLock(home.alerts.with_suffix(".lock"), timeout=WAIT_SECONDS):
-            _post_new(home, settings.webhook_url.get_secret_value(), find_problems(home, settings))
+        with FileLock(record.with_suffix(".lock"), timeout=WAIT_SECONDS):
+            _post_new(record, settings.webhook_url.get_secret_value(), find())
     except Timeout:
         log.info("Another run is posting to the webhook.")
     except Exception as error:
         log.warning("The webhook was not told: %s", error)
 
 
-def _post_new(home: Home, url: str, problems: Sequence[Problem]) -> None:
+def _post_new(record: Path, url: str, problems: Sequence[Problem]) -> None:
     """A failure that has been mended is forgotten, so that it is news if it comes back."""
-    told = _told(home)
+    told = _told(record)
     new = [problem for problem in problems if problem.key not in told]
     # Recorded first: a run that is killed while it posts must not post again.
-    _remember(home, problems)
+    _remember(record, problems)
     if new and (refusal := _post(url, new)):
-        _remember(home, [problem for problem in problems if problem not in new])
+        _remember(record, [problem for problem in problems if problem not in new])
         log.warning("The webhook was not told (%s). The next run tries again.", refusal)
 
 
-def _told(home: Home) -> list[str]:
+def _told(record: Path) -> list[str]:
     try:
-        return list(json.loads(home.alerts.read_bytes()))
+        return list(json.loads(record.alerts.read_bytes()))
     except (FileNotFoundError, ValueError):
         return []
 
 
-def _remember(home: Home, problems: Sequence[Problem]) -> None:
-    draft = home.alerts.with_suffix(".draft")
+def _remember(record: Path, problems: Sequence[Problem]) -> None:
+    draft = record.with_suffix(".draft")
     draft.write_text(json.dumps([problem.key for problem in problems]), "utf-8")
-    draft.replace(home.alerts)
+    draft.replace(record.alerts)
 
 
 class _Body(BytesIO):

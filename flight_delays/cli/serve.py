@@ -8,6 +8,7 @@ from pathlib import Path
 import uvicorn
 
 from flight_delays.errors import UserError
+from flight_delays.extras import live_part
 from flight_delays.home import Home
 from flight_delays.lake.manifest import read_manifest
 from flight_delays.lake.reader import require_lake
@@ -18,7 +19,8 @@ from flight_delays.server.models import CurrentModels, Unready
 def serve(
     home: Home, host: str, port: int, wait: bool, operations: Path | None, weather: Path | None
 ) -> None:
-    if not wait:
+    board = live_part("flight_delays.live.board.routes:Board")
+    if not wait and not board:
         require_lake(home, read_manifest(home))
     models = CurrentModels(home, operations, weather)
     try:
@@ -40,9 +42,11 @@ def serve(
     address, port = listener.getsockname()[:2]
     name = f"[{host}]" if ":" in host else host
     hosts = [name, "localhost", "127.0.0.1"] if ip_address(address).is_loopback else ["*"]
+    app = build_app(home, models, hosts, board and board(home))
     print(
         f"Serving at http://{name}:{port}, described in /openapi.json (Ctrl-C stops it).",
         flush=True,
     )
-    app = build_app(home, models, hosts)
+    if board:
+        print(f"The live board is at http://{name}:{port}/live", flush=True)
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

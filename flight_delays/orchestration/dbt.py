@@ -1,5 +1,9 @@
-"""dbt, through dagster-dbt: its manifest for the graph, and its build for a batch of months."""
+"""dbt, through dagster-dbt: its manifest for the graph, and its runs in a private copy.
 
+Where no project's files are given, the monthly project is meant.
+"""
+
+import json
 import os
 import shutil
 import sysconfig
@@ -16,7 +20,7 @@ from platformdirs import user_cache_path
 
 from flight_delays.digest import digest
 from flight_delays.errors import UserError
-from flight_delays.gold.project import copy_project, project_version
+from flight_delays.gold.project import ProjectFiles, copy_project, monthly_project
 
 _PARSE_CACHE = "partial_parse.msgpack"
 _BUILD = ["build", "--exclude-resource-type", "unit_test"]
@@ -35,13 +39,13 @@ def invoke(project: Path, arguments: Sequence[str]) -> DbtCliInvocation:
     return dbt.cli(list(arguments), target_path=project / "target", raise_on_error=False).wait()
 
 
-def parsed_project() -> Path:
+def parsed_project(files: ProjectFiles | None = None) -> Path:
     """A folder with dbt's manifest and parse cache, made once for each version of the project."""
-    name = digest(project_version(), version("dbt-core"), version("dbt-duckdb"))
+    name = digest(digest(files or monthly_project()), version("dbt-core"), version("dbt-duckdb"))
     parsed = user_cache_path("flight-delays", ensure_exists=True) / f"dbt-{name}"
     if not parsed.exists():
         with tempfile.TemporaryDirectory(dir=parsed.parent) as draft:
-            copy_project(Path(draft))
+            copy_project(Path(draft), files)
             run = invoke(Path(draft), ["parse"])
             if error := run.get_error():
                 raise UserError(f"dbt could not parse its project: {error}")
@@ -51,11 +55,23 @@ def parsed_project() -> Path:
     return parsed
 
 
-def run_dbt(project: Path, selection: Sequence[str]) -> Sequence[Mapping[str, Any]]:
+def _results(
+    project: Path, arguments: Sequence[str], artifact: str, files: ProjectFiles | None
+) -> Sequence[Mapping[str, Any]]:
     (project / "target").mkdir()
-    shutil.copy(parsed_project() / _PARSE_CACHE, project / "target")
-    run = invoke(project, [*_BUILD, *selection])
-    if not (run.target_path / "run_results.json").exists():
+    shutil.copy(parsed_project(files) / _PARSE_CACHE, project / "target")
+    run = invoke(project, arguments)
+    if not (run.target_path / artifact).exists():
         raise UserError(f"dbt did not run: {run.get_error()}")
-    results: list[dict[str, Any]] = run.get_artifact("run_results.json")["results"]
+    results: list[dict[str, Any]] = json.loads((run.target_path / artifact).read_bytes())["results"]
     return results
+
+
+def run_dbt(
+    project: Path, selection: Sequence[str], files: ProjectFiles | None = None
+) -> Sequence[Mapping[str, Any]]:
+    return _results(project, [*_BUILD, *selection], "run_results.json", files)
+
+
+def source_freshness(project: Path, files: ProjectFiles) -> Sequence[Mapping[str, Any]]:
+    return _results(project, ["source", "freshness"], "sources.json", files)

@@ -2,6 +2,7 @@
 
 import dagster as dg
 
+from flight_delays.extras import live_part
 from flight_delays.home import Home
 from flight_delays.orchestration.assets import build_assets
 from flight_delays.orchestration.automation import DAILY_UPKEEP, UPDATE_JOB, new_months, upkeep
@@ -9,14 +10,19 @@ from flight_delays.orchestration.resources import Lakehouse
 
 
 def build_definitions(lakehouse: Lakehouse) -> dg.Definitions:
-    return dg.Definitions(
-        assets=[build_assets()],
-        jobs=[UPDATE_JOB, upkeep],
-        sensors=[new_months],
+    months = build_assets()
+    # Left to itself, the job would take in the live assets too.
+    update = dg.define_asset_job(UPDATE_JOB.name, [months], description=UPDATE_JOB.description)
+    monthly = dg.Definitions(
+        assets=[months],
+        jobs=[update, upkeep],
+        sensors=[new_months.with_updated_job(update)],
         schedules=[DAILY_UPKEEP],
         resources={"lakehouse": lakehouse},
         executor=dg.in_process_executor,
     )
+    live = live_part("flight_delays.orchestration.live_automation:live_definitions")
+    return dg.Definitions.merge(monthly, live()) if live else monthly
 
 
 @dg.definitions

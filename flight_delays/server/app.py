@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -18,6 +18,9 @@ from flight_delays.lake.reader import require_lake
 from flight_delays.prediction.predictor import Prediction
 from flight_delays.server.models import CurrentModels, Unready
 from flight_delays.server.report import CurrentReport
+
+if TYPE_CHECKING:
+    from flight_delays.live.board.routes import Board
 
 # Twice the largest day's national schedule.
 MAX_FLIGHTS = 50_000
@@ -49,7 +52,9 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(home: Home, models: CurrentModels, hosts: Sequence[str]) -> FastAPI:
+def build_app(
+    home: Home, models: CurrentModels, hosts: Sequence[str], board: "Board | None" = None
+) -> FastAPI:
     """`hosts` are the names that it answers to, so that a web page cannot reach it by its own."""
     report = CurrentReport(home)
     # FastAPI's pages of documentation load their scripts from another site.
@@ -74,8 +79,9 @@ def build_app(home: Home, models: CurrentModels, hosts: Sequence[str]) -> FastAP
         try:
             require_lake(home, read_manifest(home))
         except UserError as reason:
-            raise Unready(str(reason)) from None
-        return HTMLResponse(report.html(), headers={"X-Frame-Options": "DENY"})
+            raise Unready(f"{reason} The live board is at /live." if board else reason) from None
+        html = board.linked_from(report.html()) if board else report.html()
+        return HTMLResponse(html, headers={"X-Frame-Options": "DENY"})
 
     @app.post("/predict", responses={422: {"model": Problem}, 503: {"model": Problem}})
     def predict(question: Question) -> Answer:
@@ -94,4 +100,6 @@ def build_app(home: Home, models: CurrentModels, hosts: Sequence[str]) -> FastAP
         """Answers as long as the server runs, whatever the state of the lake and the models."""
         return {"alive": True}
 
+    if board:
+        app.include_router(board.routes())
     return app
