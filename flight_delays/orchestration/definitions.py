@@ -10,18 +10,20 @@ from flight_delays.orchestration.resources import Lakehouse
 
 
 def build_definitions(lakehouse: Lakehouse) -> dg.Definitions:
-    months = build_assets()
-    # Left to itself, the job would take in the live assets too.
-    update = dg.define_asset_job(UPDATE_JOB.name, [months], description=UPDATE_JOB.description)
+    live = live_part("flight_delays.orchestration.live_automation:live_definitions")
+    months, update, sensor = build_assets(), UPDATE_JOB, new_months
+    if live:
+        # Left to itself, the job would take in the live assets too.
+        update = dg.define_asset_job(update.name, [months], description=update.description)
+        sensor = sensor.with_updated_job(update)
     monthly = dg.Definitions(
         assets=[months],
         jobs=[update, upkeep],
-        sensors=[new_months.with_updated_job(update)],
+        sensors=[sensor],
         schedules=[DAILY_UPKEEP],
         resources={"lakehouse": lakehouse},
         executor=dg.in_process_executor,
     )
-    live = live_part("flight_delays.orchestration.live_automation:live_definitions")
     return dg.Definitions.merge(monthly, live()) if live else monthly
 
 

@@ -127,7 +127,11 @@ def freshness_checks() -> dg.AssetChecksDefinition:
             with private_project(newest_rows(times)) as folder:
                 results = source_freshness(folder, live_project())
         for result in results:
-            spec, status, levels = specs[result["unique_id"]], result["status"], dg.AssetCheckSeverity
+            spec, status, levels = (
+                specs[result["unique_id"]],
+                result["status"],
+                dg.AssetCheckSeverity,
+            )
             if spec.key in context.selected_asset_check_keys:
                 time = times[spec.asset_key.path[-1]]
                 yield dg.AssetCheckResult(
@@ -169,6 +173,8 @@ def live_marts() -> dg.AssetsDefinition:
                     metadata={"failures": result["failures"], "sample": sample},
                 )
         if failed := ", ".join(tests[name].name for name in scoring.faults):
-            raise dg.Failure(f"Nothing was published, for these failed: {failed}.", allow_retries=False)
+            raise dg.Failure(
+                f"Nothing was published, for these failed: {failed}.", allow_retries=False
+            )
 
     return score_live

@@ -76,7 +76,9 @@ def live_definitions() -> dg.Definitions:
         sensors=[live_silence],
         schedules=[
             schedule("hourly_scores", job=score, cron_schedule="10 * * * *"),
-            schedule("daily_reference", job=pull, cron_schedule="0 8 * * *", execution_fn=_last_days),
+            schedule(
+                "daily_reference", job=pull, cron_schedule="0 8 * * *", execution_fn=_last_days
+            ),
             schedule("nightly_backup", job=live_backup, cron_schedule="30 7 * * *"),
         ],
     )

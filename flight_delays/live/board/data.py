@@ -11,7 +11,7 @@ from flight_delays.live.scoring.tables import newest
 from flight_delays.live.settings import LiveSettings
 
 # NWS never says that an alert has gone. It stops listing it.
-_ALERT_LISTED_WITHIN = timedelta(minutes=15)
+_ALERT_LISTED_SECONDS = 900
 _QUARTER = timedelta(minutes=15)
 
 _QUERIES: dict[str, LiteralString] = {
@@ -97,7 +97,8 @@ def read_board(db: psycopg.Connection, settings: LiveSettings, hours: int) -> di
             "since": first - (first - datetime.fromtimestamp(0, UTC)) % _QUARTER,
             "until": until,
             "quarter": _QUARTER,
-            "listed": now - _ALERT_LISTED_WITHIN,
+            "listed": now
+            - timedelta(seconds=max(_ALERT_LISTED_SECONDS, 3 * settings.weather_seconds)),
         }
         parts = {}
         for name, query in _QUERIES.items():

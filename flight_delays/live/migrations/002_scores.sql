@@ -73,12 +73,15 @@ create index on mart_live_airport_hour (day);
 create index on observations (observed_at);
 create index on alerts (fetched_at);
 
--- The five-minute slots in which a poll for an airport was answered.
+-- The five-minute slots in which an airport was watched. With fewer than three answered polls,
+-- they were so far apart that the detector took them for outages.
 create function watched_slots(since timestamptz, until timestamptz)
 returns table (airport text, slot_utc timestamptz) language sql stable as $$
-    select distinct unnest(airports), date_bin('5 minutes', polled_at, 'epoch')
-    from polls
+    select airport, date_bin('5 minutes', polled_at, 'epoch')
+    from polls, unnest(airports) as airport
     where polled_at >= since and polled_at < until
+    group by 1, 2
+    having count(*) >= 3
 $$;
 
 -- It has no key, so that no writer waits for another, and scoring removes only what it has seen.
@@ -96,7 +99,8 @@ begin
     insert into changed_days
     select distinct ((version ->> tg_argv[0])::timestamptz at time zone 'UTC')::date
     from unnest(array[to_jsonb(old), to_jsonb(new)]) as version
-    where version is not null and old is distinct from new;
+    where version is not null
+        and to_jsonb(old) - 'fetched_at' is distinct from to_jsonb(new) - 'fetched_at';
     return null;
 end
 $$;

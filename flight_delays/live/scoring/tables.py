@@ -26,7 +26,9 @@ def connected(patience_seconds: int = 0) -> Iterator[psycopg.Connection]:
     """Any fault of the database is a UserError. With patience, so is a query that outlasts it."""
     try:
         with open_database() as db:
-            db.execute("select set_config('statement_timeout', %s, false)", [f"{patience_seconds}s"])
+            db.execute(
+                "select set_config('statement_timeout', %s, false)", [f"{patience_seconds}s"]
+            )
             db.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             yield db
     except psycopg.Error as error:

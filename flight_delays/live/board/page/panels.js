@@ -97,7 +97,7 @@ function againstWind({ wind, airports }) {
 }
 
 function weatherAlerts({ alerts }) {
-  if (!alerts.length) return { missing: "The National Weather Service has listed no alert for these airports in the last 15 minutes. It covers only the US." };
+  if (!alerts.length) return { missing: "The National Weather Service has lately listed no alert here, or is not being polled. It covers only the US." };
   return {
     body: alerts.map((alert) => element("div.alert", { "data-severity": alert.severity },
       element("h3", {}, alert.event),

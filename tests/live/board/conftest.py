@@ -1,0 +1,3 @@
+from tests.live.scoring.conftest import db
+
+__all__ = ["db"]
