@@ -53,7 +53,7 @@ def _post_new(record: Path, url: str, problems: Sequence[Problem]) -> None:
 
 def _told(record: Path) -> list[str]:
     try:
-        return list(json.loads(record.alerts.read_bytes()))
+        return list(json.loads(record.read_bytes()))
     except (FileNotFoundError, ValueError):
         return []
 
@@ -61,7 +61,7 @@ def _told(record: Path) -> list[str]:
 def _remember(record: Path, problems: Sequence[Problem]) -> None:
     draft = record.with_suffix(".draft")
     draft.write_text(json.dumps([problem.key for problem in problems]), "utf-8")
-    draft.replace(record.alerts)
+    draft.replace(record)
 
 
 class _Body(BytesIO):

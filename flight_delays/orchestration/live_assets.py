@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import date
 from functools import cache, partial
-from typing import Any
+from typing import Any, cast
 
 import dagster as dg
 
@@ -68,9 +68,6 @@ def _spec(name: str, *kinds: str) -> dg.AssetSpec:
 
 
 def stream_tables() -> dg.AssetsDefinition:
-    @dg.multi_observable_source_asset(
-        specs=[_spec(name, "spark") for name in STREAM_TIMES], can_subset=True
-    )
     def observe_stream(
         context: dg.AssetExecutionContext, lakehouse: dg.ResourceParam[Lakehouse]
     ) -> Iterator[dg.ObserveResult]:
@@ -79,7 +76,9 @@ def stream_tables() -> dg.AssetsDefinition:
         for key, time in times.items():
             yield dg.ObserveResult(key, {"newest": time}, data_version=dg.DataVersion(time))
 
-    return observe_stream
+    specs = [_spec(name, "spark") for name in STREAM_TIMES]
+    observed = dg.multi_observable_source_asset(specs=specs, can_subset=True)(observe_stream)
+    return cast(dg.AssetsDefinition, observed)
 
 
 def reference_arrivals() -> dg.AssetsDefinition:
@@ -112,7 +111,7 @@ def reference_arrivals() -> dg.AssetsDefinition:
 def freshness_checks() -> dg.AssetChecksDefinition:
     """They block nothing: what did arrive is still worth scoring."""
     specs = {
-        name: dg.AssetCheckSpec(_FRESH, asset=_key(node["name"]), description="By dbt.")
+        name: dg.AssetCheckSpec(_FRESH, asset=_key(node["name"]))
         for name, node in _nodes().items()
         if node.get("loaded_at_query")
     }
@@ -127,18 +126,14 @@ def freshness_checks() -> dg.AssetChecksDefinition:
             with private_project(newest_rows(times)) as folder:
                 results = source_freshness(folder, live_project())
         for result in results:
-            spec, status, levels = (
-                specs[result["unique_id"]],
-                result["status"],
-                dg.AssetCheckSeverity,
-            )
+            spec, status = specs[result["unique_id"]], result["status"]
             if spec.key in context.selected_asset_check_keys:
                 time = times[spec.asset_key.path[-1]]
                 yield dg.AssetCheckResult(
                     passed=status == "pass",
                     asset_key=spec.asset_key,
                     check_name=_FRESH,
-                    severity=levels.WARN if status == "warn" else levels.ERROR,
+                    severity=dg.AssetCheckSeverity("WARN" if status == "warn" else "ERROR"),
                     description=f"The newest row is of {time}." if time else "It has no rows.",
                 )
 

@@ -78,8 +78,9 @@ _QUERIES: dict[str, LiteralString] = {
         order by array_position('{Extreme,Severe,Moderate,Minor}', severity), starts_at, id""",
     "scores": """
         select * from mart_detection_score
-        where day between %(until)s::date - 13 and %(until)s::date and airport = any(%(airports)s)
-        order by day desc, airport""",
+        where day_utc between %(until)s::date - 13 and %(until)s::date
+            and airport = any(%(airports)s)
+        order by day_utc desc, airport""",
 }
 
 
@@ -102,7 +103,7 @@ def read_board(db: psycopg.Connection, settings: LiveSettings, hours: int) -> di
         }
         parts = {}
         for name, query in _QUERIES.items():
-            as_json = f"select coalesce(json_agg(found), '[]') from ({query}) as found"
+            as_json = f"select coalesce(json_agg(part.*), '[]') from ({query}) as part"
             [(parts[name],)] = db.execute(as_json, given)
     problem = silence(position, now, settings.silence_seconds)
     return {

@@ -2,10 +2,10 @@
 
 create table reference_days (
     airport text,
-    day date,
+    day_utc date,
     arrivals integer not null,
     pulled_at timestamptz not null,
-    primary key (day, airport)
+    primary key (day_utc, airport)
 );
 
 create table reference_arrivals (
@@ -18,7 +18,7 @@ create table reference_arrivals (
 
 create table mart_arrival_match (
     airport text not null,
-    day date not null,
+    day_utc date not null,
     icao24 text not null,
     callsign text,
     event_id text,
@@ -26,11 +26,11 @@ create table mart_arrival_match (
     reference_utc timestamptz,
     outcome text not null
 );
-create index on mart_arrival_match (day);
+create index on mart_arrival_match (day_utc);
 
 create table mart_detection_score (
     airport text,
-    day date,
+    day_utc date,
     observed_hours integer not null,
     reference_status text not null,
     detected integer not null,
@@ -43,12 +43,12 @@ create table mart_detection_score (
     recall_while_observed double precision,
     precision_withheld text,
     recall_withheld text,
-    primary key (day, airport)
+    primary key (day_utc, airport)
 );
 
 create table mart_live_airport_hour (
     airport text,
-    day date not null,
+    day_utc date not null,
     hour_utc timestamptz,
     watched_minutes integer not null,
     is_observed boolean not null,
@@ -68,7 +68,7 @@ create table mart_live_airport_hour (
     wind_from_deg double precision,
     primary key (hour_utc, airport)
 );
-create index on mart_live_airport_hour (day);
+create index on mart_live_airport_hour (day_utc);
 
 create index on observations (observed_at);
 create index on alerts (fetched_at);
@@ -85,7 +85,7 @@ returns table (airport text, slot_utc timestamptz) language sql stable as $$
 $$;
 
 -- It has no key, so that no writer waits for another, and scoring removes only what it has seen.
-create table changed_days (day date not null);
+create table changed_days (day_utc date not null);
 
 insert into changed_days
 select (time at time zone 'UTC')::date from events

@@ -43,12 +43,12 @@ def refresh_scores(db: psycopg.Connection, build: Callable[[Path], Results]) -> 
     db.execute("select pg_advisory_lock(%s)", [_SCORING_LOCK])
     with db.transaction():
         now = datetime.now(UTC)
-        waiting = [day for (day,) in db.execute("select distinct day from changed_days order by 1")]
+        waiting = sorted(day for (day,) in db.execute("select distinct day_utc from changed_days"))
         changed = waiting[-MAX_CHANGED_DAYS:]
         # Today gains hours even when nothing is written.
         days = _with_neighbours([*changed, now.date()])
         sources = read_days(db, _with_neighbours(days))
-        sources["scored_days"] = pa.table({"day": days, "copied_utc": [now] * len(days)})
+        sources["scored_days"] = pa.table({"day_utc": days, "copied_utc": [now] * len(days)})
         with private_project(sources) as folder:
             scoring = Scoring(days, len(waiting) - len(changed), build(folder))
             with open_duckdb(file=folder / DATABASE) as duck:
@@ -61,14 +61,14 @@ def refresh_scores(db: psycopg.Connection, build: Callable[[Path], Results]) -> 
                     rows = duck.table(mart).to_arrow_table()
                     _replace_days(db, mart, days, rows)
                     scoring.rows[mart] = rows.num_rows
-        db.execute("delete from changed_days where day = any(%s)", [changed])
+        db.execute("delete from changed_days where day_utc = any(%s)", [changed])
     return scoring
 
 
 def _replace_days(db: psycopg.Connection, mart: str, days: list[date], rows: pa.Table) -> None:
     """Whole days, because an upsert would keep the rows of events that a replay withdrew."""
     table, columns = sql.Identifier(mart), sql.SQL(",").join(map(sql.Identifier, rows.column_names))
-    db.execute(sql.SQL("delete from {} where day = any(%s)").format(table), [days])
+    db.execute(sql.SQL("delete from {} where day_utc = any(%s)").format(table), [days])
     with db.cursor().copy(sql.SQL("copy {} ({}) from stdin").format(table, columns)) as copy:
         for batch in rows.to_batches(10_000):
             for row in batch.to_pylist():

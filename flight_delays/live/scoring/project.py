@@ -32,7 +32,7 @@ _ARROW_TYPES = {
     "timestamptz": _TIME,
 }
 
-# Each is asked once for a day, which is `day`, so that an index finds its rows.
+# Each is asked a day at a time, so that an index finds the rows however the days are spread.
 _DAILY: Mapping[str, LiteralString] = {
     "events": """
         select id, type as event_type, icao24, callsign, airport, time as event_utc,
@@ -47,11 +47,12 @@ _DAILY: Mapping[str, LiteralString] = {
         select airport, icao24, callsign, time as reference_utc
         from reference_arrivals where time >= %(day)s and time < %(day)s + 1""",
     "reference_days": """
-        select airport, day, arrivals, (
+        select airport, day_utc, arrivals, (
             select nullif(max(arrivals), 0) from reference_days
-            where airport = pulled.airport and day between %(day)s - %(recent)s and %(day)s - 1
+            where airport = pulled.airport
+                and day_utc between %(day)s - %(recent)s and %(day)s - 1
         ) as recent_most
-        from reference_days as pulled where day = %(day)s""",
+        from reference_days as pulled where day_utc = %(day)s""",
 }
 
 

@@ -47,7 +47,7 @@ def store_reference(
         [(kept,)] = db.execute(
             """
             insert into reference_days as old values (%s, %s, %s, now())
-            on conflict (day, airport) do update
+            on conflict (day_utc, airport) do update
             set arrivals = greatest(old.arrivals, excluded.arrivals), pulled_at = now()
             returning arrivals
             """,
@@ -63,8 +63,8 @@ def store_reference(
                 [(airport, *key, callsign) for key, callsign in arrivals.items()],
             )
             db.execute(
-                "insert into changed_days select day from reference_days "
-                "where airport = %s and day between %s and %s",
+                "insert into changed_days select day_utc from reference_days "
+                "where airport = %s and day_utc between %s and %s",
                 [airport, day, day + timedelta(days=RECENT_DAYS)],
             )
     return Pull(len(arrivals), len(records) - len(arrivals), kept)

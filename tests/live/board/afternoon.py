@@ -55,7 +55,7 @@ def write_afternoon(db):
             start = hour - minutes(60 * n)
             counts = {"arrivals": chance.randrange(5, 42), "wind_mps": chance.uniform(0, 12)}
             watched = {"watched_minutes": 60 if n % 10 else 50, "is_observed": True}
-            keys = {"airport": code, "day": start.date(), "hour_utc": start}
+            keys = {"airport": code, "day_utc": start.date(), "hour_utc": start}
             insert(db, "mart_live_airport_hour", **keys, **watched, **counts)
     position(db, "gone", now - minutes(20), on_ground=False)
     event(db, "b1", gap - minutes(50), type="hold", minutes=22, latitude=40.3, longitude=-73.4)

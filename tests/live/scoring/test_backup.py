@@ -36,7 +36,9 @@ def test_a_dump_restores_every_row_into_a_new_database(db, home, postgres, comma
     with open_database() as restored:
         assert contents(restored) == contents(db)
         event(restored, "b", at(20))
-        assert restored.execute("select max(day) from changed_days").fetchone() == (at(20).date(),)
+        assert restored.execute("select max(day_utc) from changed_days").fetchone() == (
+            at(20).date(),
+        )
 
 
 @pytest.mark.parametrize("day", [9, 11])

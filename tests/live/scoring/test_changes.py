@@ -14,7 +14,7 @@ from tests.live.scoring.rows import at, event, march, observe, pull, record, wat
 
 
 def taken(db):
-    return sorted({day.day for (day,) in db.execute("delete from changed_days returning day")})
+    return sorted({day.day for (day,) in db.execute("delete from changed_days returning day_utc")})
 
 
 def listed(db):
@@ -67,13 +67,13 @@ def test_a_run_copies_a_bounded_window_and_a_failed_one_forgets_nothing(db, monk
     monkeypatch.setattr(marts, "MAX_CHANGED_DAYS", 1)
     for day in range(1, 29):
         event(db, "a", at(day))
-    db.execute("delete from changed_days where day not in (%s, %s)", [march(3), march(15)])
+    db.execute("delete from changed_days where day_utc not in (%s, %s)", [march(3), march(15)])
     seen = {}
 
     def build(folder):
         with open_duckdb(file=folder / DATABASE) as duck:
             seen["events"] = duck.sql("select day(event_utc) from events order by 1").fetchall()
-            seen["days"] = duck.sql("select day from scored_days order by 1").fetchall()
+            seen["days"] = duck.sql("select day_utc from scored_days order by 1").fetchall()
         raise UserError("dbt did not run")
 
     with pytest.raises(UserError, match="did not run"), connected() as other:

@@ -140,7 +140,7 @@ def test_stale_sources_are_scored_and_a_failed_test_publishes_nothing(
     assert job.execute_in_process(QUIET).success
     assert scores() == [(2, 0.5, 0.25)]
     assert db.execute("select count(*) from mart_arrival_match").fetchone() == (5,)
-    assert db.execute("select day from changed_days").fetchall() == [(at(10).date(),)]
+    assert db.execute("select day_utc from changed_days").fetchall() == [(at(10).date(),)]
 
 
 SWITCH = f"""

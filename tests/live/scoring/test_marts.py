@@ -129,7 +129,7 @@ def built(postgres, tmp_path_factory):
 @pytest.fixture
 def scores(built):
     rows = dicts(built[0], "select * from mart_detection_score")
-    return {(row["airport"], row["day"].day): row for row in rows}
+    return {(row["airport"], row["day_utc"].day): row for row in rows}
 
 
 def pairs(built, airport):
@@ -216,7 +216,9 @@ def test_hours_have_their_events_and_only_recent_past_weather(built):
 
 
 def test_only_days_with_data_have_rows_and_none_is_left_waiting(built):
-    days = built[0].execute("select distinct day from mart_detection_score order by 1").fetchall()
+    days = (
+        built[0].execute("select distinct day_utc from mart_detection_score order by 1").fetchall()
+    )
     assert days == [(march(9),), (march(10),), (march(11),)]
     assert built[0].execute("select * from changed_days").fetchall() == []
 

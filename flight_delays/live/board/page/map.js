@@ -34,12 +34,12 @@ function plotRadar(node, { airports, aircraft, events, problem }) {
   const rings = [1, 2, 3, 4, 5].map((n) => n * step);
   const flying = aircraft.filter((a) => !a.on_ground), parked = aircraft.filter((a) => a.on_ground);
   return plot(node, [
-    dots(parked, { name: "On the ground", hovertext: parked.map(aircraftTip), marker: { size: 4, color: colour("grey") } }),
+    dots(parked, { name: "On the ground", showlegend: !isNarrow(node), hovertext: parked.map(aircraftTip), marker: { size: 4, color: colour("grey") } }),
     dots(flying, {
       name: "Flying", hovertext: flying.map(aircraftTip),
       marker: {
-        symbol: flying.map((a) => (a.track_deg == null ? "circle" : "arrow-wide")), angle: flying.map((a) => a.track_deg ?? 0),
-        size: 10, color: colour(problem ? "grey" : "blue"), opacity: 1, line: { width: 0 },
+        symbol: flying.map((a) => (a.track_deg == null ? "circle" : "arrow")), angle: flying.map((a) => a.track_deg ?? 0),
+        size: flying.map((a) => (a.track_deg == null ? 6 : 11)), color: colour(problem ? "grey" : "blue"), opacity: 1, line: { width: 0 },
       },
     }),
     ...Object.entries(EVENT_KINDS).map(([type, { name, symbol, size, shade }]) => {
@@ -52,12 +52,13 @@ function plotRadar(node, { airports, aircraft, events, problem }) {
     dots(airports, { showlegend: false, hovertext: airports.map((a) => hover(a.icao, a.name)), marker: { symbol: "square-open", size: 13, color: colour("ink"), line: { width: 1.5 } } }),
   ], {
     height: Math.min(node.clientWidth + 30, 470), margin: { l: 0, r: 0, t: 30, b: 0 }, plot_bgcolor: colour("page"), showlegend: true,
+    legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", font: { size: isNarrow(node) ? 10 : 12 } },
     xaxis: { visible: false, range: [-reach, reach] },
     yaxis: { visible: false, range: [-reach, reach], scaleanchor: "x" },
     shapes: rings.map((km) => ({ type: "circle", layer: "below", x0: -km, x1: km, y0: -km, y1: km, line: { color: "#d3dae3", width: 1 } })),
     annotations: [
       ...rings.filter((km) => km < reach).map((km) => ({ text: `${km} km`, x: 0, y: -km, yanchor: "bottom", font: { size: 10 } })),
-      ...airports.map((a) => ({ text: plain(a.icao), x: place(a)[0], y: place(a)[1], yshift: 17, bgcolor: "#ffffffcc", font: { size: 11, weight: 600, color: colour("ink") } })),
+      ...airports.map((a) => ({ text: plain(a.icao), x: place(a)[0], y: place(a)[1], yshift: 16, font: { size: 11, weight: 600, color: colour("ink"), shadow: "auto" } })),
     ].map((label) => ({ ...label, showarrow: false })),
   });
 }

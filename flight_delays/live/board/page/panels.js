@@ -23,7 +23,7 @@ function age(seconds) {
 
 function glance({ quarters, aircraft, silent_seconds: silent, problem, hours }) {
   const watched = total(quarters, "watched_minutes") / new Set(quarters.map((q) => q.airport)).size;
-  const period = `in ${hours} hours, ${tenths(watched / 60)} of them watched`;
+  const period = `in ${tenths(watched / 60)} watched hours of ${hours}`;
   return cards([
     { label: "Newest position", value: age(silent), details: [problem ? "the feed is silent" : "the feed is running"], accent: colour(problem ? "red" : "green") },
     { label: "Aircraft flying", value: whole(problem ? null : aircraft.filter((a) => !a.on_ground).length), details: ["in the whole watched area"] },
@@ -34,12 +34,13 @@ function glance({ quarters, aircraft, silent_seconds: silent, problem, hours }) 
 }
 
 function byQuarter(measure, write, height) {
-  return ({ quarters, airports }) => {
+  return ({ quarters, airports, problem }) => {
     if (total(quarters, measure) == null) return { missing: "Nothing was watched in this period." };
     const starts = [...new Set(quarters.map((q) => q.start))];
     const edge = (start, quartersOn) => new Date(Date.parse(start) + quartersOn * QUARTER_MS).toISOString().slice(0, 19);
     const at = (start) => quarters.filter((q) => q.start === start);
-    const gaps = starts.filter((start) => at(start).some((q) => q[measure] == null));
+    // The quarter under way needs a few polls before it counts as watched.
+    const gaps = starts.slice(0, problem ? undefined : -1).filter((start) => at(start).some((q) => q[measure] == null));
     const highest = Math.max(...starts.map((start) => total(at(start), measure)), 1);
     return {
       note: "Shaded time was not watched. A pale bar was watched only in part.",
@@ -55,7 +56,7 @@ function byQuarter(measure, write, height) {
         xaxis: { type: "date", tickformat: "%H:%M", showgrid: false, range: [edge(starts[0], 0), edge(starts.at(-1), 1)] },
         yaxis: { range: [0, highest * 1.05], dtick: highest < 5 ? 1 : undefined },
         shapes: gaps.map((start) => ({
-          type: "rect", layer: "below", x0: edge(start, 0), x1: edge(start, 1), yref: "paper", y0: 0, y1: 1, line: { width: 0 }, fillcolor: colour("land"),
+          type: "rect", layer: "below", x0: edge(start, 0), x1: edge(start, 1), yref: "paper", y0: 0, y1: 1, line: { width: 1, color: colour("land") }, fillcolor: colour("land"),
         })),
       }),
     };
@@ -72,7 +73,7 @@ function radar(board) {
 function latestEvents({ events }) {
   if (!events.length) return { missing: "No events have been found in this period." };
   const what = (event) => EVENT_KINDS[event.type].name + (event.type === "hold" && event.minutes != null ? `, ${minutes(event.minutes)}` : "");
-  const columns = [column("Time", (event) => clock(event.time)), column("Aircraft", nameOf), column("Airport", "airport"), column("Event", what)];
+  const columns = [column("Time", (event) => clock(event.time)), column("Event", what), column("Airport", "airport"), column("Aircraft", nameOf)];
   return { body: dataTable({ columns, rows: events }), note: "The period's holds and go-arounds, and the last half hour's arrivals." };
 }
 
@@ -80,7 +81,7 @@ function againstWind({ wind, airports }) {
   if (!wind.length) return { missing: "No hour has both a full watch and a known wind yet. Dagster adds them hourly, and only US airports have weather." };
   const knots = (mps) => `${whole(mps * KNOTS_PER_MPS)} kt`;
   return {
-    note: "A dot is a fully watched hour of the last seven days. The time of day moves arrivals more than wind does.",
+    note: "A dot is a fully watched hour of the last seven days. Arrivals vary with the time of day too.",
     chart: (node) => plot(node, airports.map((airport) => {
       const its = wind.filter((hour) => hour.airport === airport.icao);
       return {
@@ -111,7 +112,7 @@ function dailyScores({ scores }) {
   if (!scores.length) return { missing: "No day is scored yet. Dagster does that hourly, while `flight-delays ui` runs." };
   const reasons = (row) => [...new Set([row.precision_withheld, row.recall_withheld])].filter(Boolean).join(". ");
   const columns = [
-    column("UTC day", "day"), column("Airport", "airport"), column("Precision", "precision", percent), column("Recall", "recall", percent),
+    column("UTC day", "day_utc"), column("Airport", "airport"), column("Precision", "precision", percent), column("Recall", "recall", percent),
     column("Detected", "detected", whole), column("OpenSky", (row) => (row.reference_status === "not pulled" ? null : row.reference), whole),
     column("Hours observed", "observed_hours", whole), column("Why a score is withheld", reasons),
   ];

@@ -3,7 +3,7 @@
 with observed as (
     select
         airport,
-        day,
+        day_utc,
         count_if(is_observed)::int as observed_hours
     from {{ ref('int_airport_hours') }}
     group by all
@@ -12,7 +12,7 @@ with observed as (
 detections as (
     select
         airport,
-        event_utc::date as day,
+        event_utc::date as day_utc,
         count(*) as arrivals
     from {{ source('live', 'events') }}
     where event_type = 'arrival'
@@ -27,9 +27,11 @@ counted as (
         coalesce(detections.arrivals, 0) as detected,
         observed.observed_hours >= {{ var('min_observed_hours') }} as is_observed
     from observed
-    left join detections on observed.airport = detections.airport and observed.day = detections.day
+    left join
+        detections
+        on observed.airport = detections.airport and observed.day_utc = detections.day_utc
     left join {{ source('run', 'reference_days') }} as pulled
-        on observed.airport = pulled.airport and observed.day = pulled.day
+        on observed.airport = pulled.airport and observed.day_utc = pulled.day_utc
 ),
 
 expectations as (
@@ -46,7 +48,7 @@ expectations as (
 
 select
     airport,
-    day,
+    day_utc,
     observed_hours,
     is_observed,
     case

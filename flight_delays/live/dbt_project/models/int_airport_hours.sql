@@ -3,25 +3,25 @@
 with airport_days as (
     select
         airport,
-        slot_utc::date as day
+        slot_utc::date as day_utc
     from {{ source('live', 'polls') }}
     union
     select
         airport,
-        unnest([event_utc, coalesce(end_utc, event_utc)])::date as day
+        unnest([event_utc, coalesce(end_utc, event_utc)])::date as day_utc
     from {{ source('live', 'events') }}
     union
     select
         airport,
-        day
+        day_utc
     from {{ source('run', 'reference_days') }}
 ),
 
 hours as (
     select
         airport,
-        day,
-        day::timestamptz + to_hours(unnest(range(24))) as hour_utc
+        day_utc,
+        day_utc::timestamptz + to_hours(unnest(range(24))) as hour_utc
     from airport_days
 ),
 

@@ -1,7 +1,7 @@
 with landed as (
     select
         airport,
-        list(day) as landed_days
+        list(day_utc) as landed_days
     from {{ ref('int_airport_days') }}
     where reference_status = 'landed'
     group by all
@@ -22,7 +22,7 @@ select
     pairs.event_id,
     pairs.detected_utc,
     pairs.reference_utc,
-    coalesce(pairs.detected_utc, pairs.reference_utc)::date as day,
+    coalesce(pairs.detected_utc, pairs.reference_utc)::date as day_utc,
     case
         when pairs.event_id is null then 'missed'
         when pairs.reference_utc is not null then 'matched'

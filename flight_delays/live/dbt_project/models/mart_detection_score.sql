@@ -3,7 +3,7 @@
 with detections as (
     select
         airport,
-        day,
+        day_utc,
         count(*) as detected,
         count_if(outcome = 'matched') as confirmed,
         count_if(outcome = 'undecided') as undecided
@@ -15,7 +15,7 @@ with detections as (
 listings as (
     select
         hours.airport,
-        hours.day,
+        hours.day_utc,
         count(*) as reference,
         count(outcomes.event_id) as found,
         avg((outcomes.event_id is not null)::int) filter (where hours.is_observed) as while_observed
@@ -42,9 +42,11 @@ counted as (
             when 'thin' then 'OpenSky''s list is too short to be complete'
         end as not_landed
     from {{ ref('int_airport_days') }} as judged
-    inner join {{ source('run', 'scored_days') }} as scored on judged.day = scored.day
-    left join detections on judged.airport = detections.airport and judged.day = detections.day
-    left join listings on judged.airport = listings.airport and judged.day = listings.day
+    inner join {{ source('run', 'scored_days') }} as scored on judged.day_utc = scored.day_utc
+    left join
+        detections
+        on judged.airport = detections.airport and judged.day_utc = detections.day_utc
+    left join listings on judged.airport = listings.airport and judged.day_utc = listings.day_utc
 ),
 
 explained as (
@@ -63,7 +65,8 @@ explained as (
 
 select
     * exclude (is_observed, while_observed, not_landed),
-    if(precision_withheld is null, confirmed / (detected - undecided), null) as precision,
+    if(precision_withheld is null, confirmed / (detected - undecided), null)
+        as precision, -- noqa: RF04
     if(recall_withheld is null, found / reference, null) as recall,
     if(recall_withheld is null, while_observed, null) as recall_while_observed
 from explained

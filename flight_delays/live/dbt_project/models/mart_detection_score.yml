@@ -6,4 +6,4 @@ models:
     data_tests:
       - grain:
           name: mart_detection_score_grain
-          arguments: {columns: [airport, day]}
+          arguments: {columns: [airport, day_utc]}

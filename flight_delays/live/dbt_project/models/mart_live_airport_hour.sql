@@ -6,7 +6,7 @@ with hours as (
         every_hour.hour_utc + interval 1 hour as next_utc
     from {{ ref('int_airport_hours') }} as every_hour
     inner join {{ source('run', 'scored_days') }} as scored
-        on every_hour.day = scored.day and every_hour.hour_utc <= scored.copied_utc
+        on every_hour.day_utc = scored.day_utc and every_hour.hour_utc <= scored.copied_utc
 ),
 
 begun as (
@@ -35,7 +35,7 @@ held as (
 
 counted as (
     select
-        hours.* exclude (next_utc),
+        hours.*,
         begun.arrivals,
         begun.go_arounds,
         begun.holds,
@@ -65,7 +65,7 @@ known as (
 
 select
     counted.airport,
-    counted.day,
+    counted.day_utc,
     counted.hour_utc,
     counted.watched_minutes,
     counted.is_observed,
