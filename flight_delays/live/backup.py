@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections import deque
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -76,7 +77,9 @@ def restore_dump(dump: Path, replace: bool) -> dict[str, int]:
     """
     tables = _own_tables()
     with TemporaryFile() as script, connected() as db:
-        _call("pg_restore", "--data-only", "--file=-", dump.resolve(), output=script)
+        [(schema,)] = db.execute("select current_schema()")
+        words = ["--data-only", f"--schema={schema}", "--file=-"]
+        _call("pg_restore", *words, dump.resolve(), output=script)
         with db.transaction():
             _on_each(db, "lock table {}", tables)
             before = _extent(db)
@@ -126,6 +129,8 @@ def _sections(script: IO[bytes]) -> Iterator[tuple[str, str, Iterator[bytes]]]:
         if header := _COPY.fullmatch(line):
             lines = takewhile(_END_OF_ROWS.__ne__, script)
             yield header[1].decode(), header[2].decode(), lines
+            # Rows that were passed over must not be taken for statements.
+            deque(lines, maxlen=0)
 
 
 def _load(

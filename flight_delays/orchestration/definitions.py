@@ -1,5 +1,7 @@
 """The entry point that workspace.yaml names."""
 
+import warnings
+
 import dagster as dg
 
 from flight_delays.extras import live_part
@@ -10,12 +12,14 @@ from flight_delays.orchestration.resources import Lakehouse
 
 
 def build_definitions(lakehouse: Lakehouse) -> dg.Definitions:
-    live = live_part("flight_delays.orchestration.live_automation:live_definitions")
-    months, update, sensor = build_assets(), UPDATE_JOB, new_months
-    if live:
-        # Left to itself, the job would take in the live assets too.
-        update = dg.define_asset_job(update.name, [months], description=update.description)
-        sensor = sensor.with_updated_job(update)
+    months, update, sensor, live = build_assets(), UPDATE_JOB, new_months, dg.Definitions()
+    if build_live := live_part("flight_delays.orchestration.live_automation:live_definitions"):
+        # Observed assets are in beta, which each of Dagster's processes would say again.
+        with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):
+            live = build_live()
+            # Left to itself, the job would take in the live assets too.
+            update = dg.define_asset_job(update.name, [months], description=update.description)
+            sensor = sensor.with_updated_job(update)
     monthly = dg.Definitions(
         assets=[months],
         jobs=[update, upkeep],
@@ -24,7 +28,7 @@ def build_definitions(lakehouse: Lakehouse) -> dg.Definitions:
         resources={"lakehouse": lakehouse},
         executor=dg.in_process_executor,
     )
-    return dg.Definitions.merge(monthly, live()) if live else monthly
+    return dg.Definitions.merge(monthly, live)
 
 
 @dg.definitions

@@ -54,6 +54,16 @@ def test_rows_that_the_dump_lacks_are_discarded_only_on_request(db, home, day):
     assert contents(db) == dumped
 
 
+def test_other_tables_in_the_database_are_left_alone(db, home):
+    db.execute("create schema mine; create table mine.events as select 1 as id")
+    db.execute("create table notes as select 'COPY public.polls (rows) FROM stdin;' as note")
+    dump = back_up(home, 7)
+    db.execute("insert into notes values ('later')")
+    before = contents(db)
+    restore_dump(dump, replace=False)
+    assert contents(db) == before
+
+
 def test_a_restore_that_fails_changes_nothing(db, home, postgres, tmp_path):
     def refused(file, why):
         before = contents(db)
