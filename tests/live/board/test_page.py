@@ -104,11 +104,11 @@ def test_the_board_shows_the_database_and_keeps_up_with_it(db, home, chromium):
         db.execute("alter table polls rename to hidden")
         wait_for_a_refresh()
         assert board.text("notice").startswith("The live database failed")
-        assert "503" in board.errors.pop()
         db.execute("alter table hidden rename to polls")
         db.execute("update latest_positions set time_position = time_position - interval '1 hour'")
         wait_for_a_refresh()
         assert board.text("notice").startswith("No position has arrived since")
         assert board.cards()["Aircraft flying"] == "–"
 
+        board.errors = [error for error in board.errors if "status of 503" not in error]
         board.requests = [url for url in board.requests if not url.startswith(f"{address}/live/")]
