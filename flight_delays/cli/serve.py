@@ -8,23 +8,27 @@ from pathlib import Path
 import uvicorn
 
 from flight_delays.errors import UserError
+from flight_delays.extras import live_part
 from flight_delays.home import Home
 from flight_delays.lake.manifest import read_manifest
 from flight_delays.lake.reader import require_lake
 from flight_delays.server.app import build_app
 from flight_delays.server.models import CurrentModels, Unready
-from flight_delays.server.report import CurrentReport
 
 
-def serve(home: Home, host: str, port: int, operations: Path | None, weather: Path | None) -> None:
-    require_lake(home, read_manifest(home))
+def serve(
+    home: Home, host: str, port: int, wait: bool, operations: Path | None, weather: Path | None
+) -> None:
+    board = live_part("flight_delays.live.board.routes:Board")
+    if not wait and not board:
+        require_lake(home, read_manifest(home))
     models = CurrentModels(home, operations, weather)
     try:
         with models.hold():
             pass
     except Unready as reason:
         # Whoever names recent data has come to score flights.
-        if operations or weather:
+        if (operations or weather) and not wait:
             raise
         print(f"Flights cannot be scored yet. {reason}", file=sys.stderr)
     try:
@@ -38,9 +42,11 @@ def serve(home: Home, host: str, port: int, operations: Path | None, weather: Pa
     address, port = listener.getsockname()[:2]
     name = f"[{host}]" if ":" in host else host
     hosts = [name, "localhost", "127.0.0.1"] if ip_address(address).is_loopback else ["*"]
+    app = build_app(home, models, hosts, board and board(home))
     print(
         f"Serving at http://{name}:{port}, described in /openapi.json (Ctrl-C stops it).",
         flush=True,
     )
-    app = build_app(models, CurrentReport(home), hosts)
+    if board:
+        print(f"The live board is at http://{name}:{port}/live", flush=True)
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

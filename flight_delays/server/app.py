@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -12,9 +12,15 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from flight_delays.errors import UserError
+from flight_delays.home import Home
+from flight_delays.lake.manifest import read_manifest
+from flight_delays.lake.reader import require_lake
 from flight_delays.prediction.predictor import Prediction
 from flight_delays.server.models import CurrentModels, Unready
 from flight_delays.server.report import CurrentReport
+
+if TYPE_CHECKING:
+    from flight_delays.live.board.routes import Board
 
 # Twice the largest day's national schedule.
 MAX_FLIGHTS = 50_000
@@ -46,8 +52,11 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(models: CurrentModels, report: CurrentReport, hosts: Sequence[str]) -> FastAPI:
+def build_app(
+    home: Home, models: CurrentModels, hosts: Sequence[str], board: "Board | None" = None
+) -> FastAPI:
     """`hosts` are the names that it answers to, so that a web page cannot reach it by its own."""
+    report = CurrentReport(home)
     # FastAPI's pages of documentation load their scripts from another site.
     app = FastAPI(
         title="flight-delays", version=version("flight-delays"), docs_url=None, redoc_url=None
@@ -67,7 +76,12 @@ def build_app(models: CurrentModels, report: CurrentReport, hosts: Sequence[str]
     @app.get("/", response_class=HTMLResponse, responses={503: {"model": Problem}})
     def page() -> HTMLResponse:
         """The report, with a form that scores a flight."""
-        return HTMLResponse(report.html(), headers={"X-Frame-Options": "DENY"})
+        try:
+            require_lake(home, read_manifest(home))
+        except UserError as reason:
+            raise Unready(f"{reason} The live board is at /live." if board else reason) from None
+        html = board.linked_from(report.html()) if board else report.html()
+        return HTMLResponse(html, headers={"X-Frame-Options": "DENY"})
 
     @app.post("/predict", responses={422: {"model": Problem}, 503: {"model": Problem}})
     def predict(question: Question) -> Answer:
@@ -81,4 +95,11 @@ def build_app(models: CurrentModels, report: CurrentReport, hosts: Sequence[str]
         with models.hold() as predictor:
             return predictor.served
 
+    @app.get("/alive")
+    async def alive() -> dict[str, bool]:
+        """Answers as long as the server runs, whatever the state of the lake and the models."""
+        return {"alive": True}
+
+    if board:
+        app.include_router(board.routes())
     return app
