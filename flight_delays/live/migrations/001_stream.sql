@@ -62,3 +62,16 @@ create table alerts (
     replaces text [] not null,
     primary key (id, airport)
 );
+
+-- Each query's own account of its batches.
+create table stream_batches (
+    query text,
+    started_at timestamptz,
+    seconds double precision not null,
+    messages bigint not null,
+    malformed bigint not null,
+    lost bigint not null,
+    aircraft integer,
+    state_bytes bigint,
+    primary key (query, started_at)
+);

@@ -1,0 +1,59 @@
+"""`live stream` and `live replay`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+import click
+import psycopg
+
+from flight_delays.cli.options import home_option
+from flight_delays.errors import UserError
+from flight_delays.home import Home
+from flight_delays.live.settings import load_live_settings
+
+
+@contextmanager
+def _database_errors() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.OperationalError as error:
+        raise UserError(f"The live database failed: {error}\nCheck it, and run again.") from None
+
+
+def _moment(_context: click.Context, _option: click.Parameter, given: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(given)
+        return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise click.BadParameter(f"{given} is not a time such as 2025-03-01T14:00Z.") from None
+
+
+@click.command()
+@click.option("--until-idle", is_flag=True, help="Process what Kafka holds now, then exit.")
+@home_option()
+def stream(home: Home, until_idle: bool) -> None:
+    """Archive the positions, and keep the database's events up to date. Needs Java."""
+    from flight_delays.live.stream.supervisor import run_stream
+
+    with _database_errors():
+        run_stream(home, load_live_settings(home), until_idle)
+
+
+@click.command()
+@click.option(
+    "--from",
+    "since",
+    metavar="TIME",
+    required=True,
+    callback=_moment,
+    help="Such as 2025-03-01T14:00Z. Without a zone, it is UTC.",
+)
+@home_option()
+def replay(home: Home, since: datetime) -> None:
+    """Find the events again, from a time. The stream can be running or not."""
+    from flight_delays.live.stream.replay import replay_events
+
+    with _database_errors():
+        done = replay_events(load_live_settings(home), since)
+    click.echo(f"Events: {done.found:,} found, {done.added:,} added, {done.removed:,} removed.")

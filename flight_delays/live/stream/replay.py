@@ -1,0 +1,71 @@
+"""Finds the events again from what Kafka holds, and makes the database agree.
+
+It runs the stream's own decoder and fleet, but needs neither Spark nor the checkpoints.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from flight_delays.errors import UserError
+from flight_delays.live.airports import Airport, find_airports
+from flight_delays.live.database import open_database
+from flight_delays.live.detector.machine import FORGET_SECONDS
+from flight_delays.live.events import Event
+from flight_delays.live.messages import TOPICS, Position
+from flight_delays.live.settings import LiveSettings
+from flight_delays.live.stream.broker import read_partitions
+from flight_delays.live.stream.decode import decode
+from flight_delays.live.stream.fleet import Fleet
+from flight_delays.live.stream.sinks import upsert
+
+
+@dataclass(frozen=True)
+class Replayed:
+    found: int
+    added: int
+    removed: int
+
+
+def _text(seconds: int) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _detect(address: str, airports: Sequence[Airport], since: int) -> list[Event]:
+    """Reads from the oldest message, since an aircraft's state can go back any length of time."""
+    events: list[Event] = []
+    starts, after_expiry, ends = [], [], []
+    for expired, chunks in read_partitions(address, TOPICS[Position]):
+        fleet, first = Fleet(), None
+        for chunk in chunks:
+            decoded = (decode(Position, r.value(), r.timestamp()[1] // 1000) for r in chunk)
+            positions = [position for position in decoded if position]
+            first = first or next((position.polled_at for position in positions), None)
+            events += [event for event in fleet.advance(positions, airports) if event.time >= since]
+        if first:
+            starts.append(first)
+            ends.append(max(fleet.polls))
+            after_expiry += [first + FORGET_SECONDS] if expired else []
+    if not starts:
+        raise UserError(f"Kafka at {address} holds no positions. `live poll` publishes them.")
+    earliest, latest = max([min(starts), *after_expiry]), max(ends)
+    if not earliest <= since <= latest:
+        raise UserError(
+            f"Kafka's positions allow a replay from between {_text(earliest)} and {_text(latest)}. "
+            f"--from {_text(since)} is outside that, so nothing was changed."
+        )
+    return events
+
+
+def replay_events(settings: LiveSettings, since: datetime) -> Replayed:
+    airports = find_airports(settings.airports)
+    with open_database() as db:
+        # Listed before Kafka is read, so what a running stream adds meanwhile is never removed.
+        listed = "select id from events where time >= %s and airport = any(%s)"
+        before = {id_ for (id_,) in db.execute(listed, [since, list(settings.airports)])}
+    events = _detect(settings.kafka, airports, int(since.timestamp()))
+    found = {event.id for event in events}
+    with open_database() as db, db.transaction():
+        db.execute("delete from events where id = any(%s)", [list(before - found)])
+        upsert(db, events)
+    return Replayed(len(found), len(found - before), len(before - found))
