@@ -10,6 +10,7 @@ import psycopg
 from flight_delays.cli.options import home_option
 from flight_delays.errors import UserError
 from flight_delays.home import Home
+from flight_delays.live.commands.options import airports_option
 from flight_delays.live.settings import load_live_settings
 
 
@@ -31,13 +32,14 @@ def _moment(_context: click.Context, _option: click.Parameter, given: str) -> da
 
 @click.command()
 @click.option("--until-idle", is_flag=True, help="Process what Kafka holds now, then exit.")
+@airports_option
 @home_option()
-def stream(home: Home, until_idle: bool) -> None:
+def stream(home: Home, until_idle: bool, airports: str | None) -> None:
     """Archive the positions, and keep the database's events up to date. Needs Java."""
     from flight_delays.live.stream.supervisor import run_stream
 
     with _database_errors():
-        run_stream(home, load_live_settings(home), until_idle)
+        run_stream(home, load_live_settings(home, airports=airports), until_idle)
 
 
 @click.command()
@@ -49,11 +51,12 @@ def stream(home: Home, until_idle: bool) -> None:
     callback=_moment,
     help="Such as 2025-03-01T14:00Z. Without a zone, it is UTC.",
 )
+@airports_option
 @home_option()
-def replay(home: Home, since: datetime) -> None:
+def replay(home: Home, since: datetime, airports: str | None) -> None:
     """Find the events again, from a time. The stream can be running or not."""
     from flight_delays.live.stream.replay import replay_events
 
     with _database_errors():
-        done = replay_events(load_live_settings(home), since)
+        done = replay_events(load_live_settings(home, airports=airports), since)
     click.echo(f"Events: {done.found:,} found, {done.added:,} added, {done.removed:,} removed.")

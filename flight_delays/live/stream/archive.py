@@ -23,18 +23,13 @@ _PROPERTIES = {
 
 
 def positions(records: DataFrame) -> DataFrame:
-    position = F.col("position")
-    columns = [
-        (F.timestamp_seconds(position[f.name]) if f.name in TIMES else position[f.name]).alias(
-            f.name
-        )
-        for f in fields(Position)
-    ]
+    times = {f.name: F.timestamp_seconds(f.name) for f in fields(Position) if f.name in TIMES}
     return (
         well_formed(records)
         .select(as_position("json").alias("position"))
-        .where(has_fix(position))
-        .select(columns)
+        .where(has_fix(F.col("position")))
+        .select("position.*")
+        .withColumns(times)
         .withColumns({"date": F.to_date("time_position"), "hour": F.hour("time_position")})
     )
 
@@ -48,10 +43,10 @@ def write_archive(location: str, batch: DataFrame, number: int) -> None:
     first = F.min_by(F.struct(*batch.columns), "polled_at").alias("first")
     new = batch.groupBy(*_KEY).agg(first).select("first.*").persist()
     try:
-        if hours := new.select(*_PARTITIONS).distinct().collect():
+        if touched := new.select(*_PARTITIONS).distinct().collect():
             # Spelt out, so that only these hours' files are read however long the archive is.
-            dates = sorted({date for date, _ in hours})
-            near = F.col("old.date").isin(dates) & F.col("old.hour").isin([h for _, h in hours])
+            dates, hours = zip(*touched, strict=True)
+            near = F.col("old.date").isin(*set(dates)) & F.col("old.hour").isin(*set(hours))
             same = F.expr(" and ".join(f"old.{name} = new.{name}" for name in _KEY))
             merge = table.alias("old").merge(new.alias("new"), near & same)
             merge.whenNotMatchedInsertAll().execute()

@@ -4,8 +4,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-import psycopg
-
+from flight_delays.live.database import open_database
 from flight_delays.live.stream.source import COUNTS
 
 log = logging.getLogger(__name__)
@@ -31,7 +30,7 @@ def _lost(source: Mapping[str, Any]) -> int:
     return max(passed - int(source["numInputRows"]), 0)
 
 
-def record_batch(db: psycopg.Connection, progress: Mapping[str, Any]) -> None:
+def record_batch(progress: Mapping[str, Any]) -> None:
     (source,), stores = progress["sources"], progress["stateOperators"]
     counts = progress.get("observedMetrics", {}).get(COUNTS, {})
     sizes = stores[0]["customMetrics"] if stores else {}
@@ -46,12 +45,17 @@ def record_batch(db: psycopg.Connection, progress: Mapping[str, Any]) -> None:
         "state_bytes": sizes.get("stateOnCurrentVersionSizeBytes"),
     }
     if row["malformed"]:
-        log.warning("The %(query)s query skipped %(malformed)d malformed messages.", row)
+        log.warning(
+            "The %(query)s query skipped %(malformed)d messages that are malformed, or dated "
+            "ahead of the poller's clock.",
+            row,
+        )
     if row["lost"]:
         log.warning(
             "Kafka deleted %(lost)d messages before the %(query)s query had read them. "
             "It goes on from the oldest that is left.",
             row,
         )
-    db.execute(_INSERT, row)
-    db.execute(_PRUNE)
+    with open_database() as db:
+        db.execute(_INSERT, row)
+        db.execute(_PRUNE)

@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from flight_delays.errors import UserError
 from flight_delays.live.airports import Airport, find_airports
 from flight_delays.live.database import open_database
-from flight_delays.live.detector.machine import FORGET_SECONDS
 from flight_delays.live.events import Event
 from flight_delays.live.messages import TOPICS, Position
 from flight_delays.live.settings import LiveSettings
@@ -18,6 +17,9 @@ from flight_delays.live.stream.broker import read_partitions
 from flight_delays.live.stream.decode import decode
 from flight_delays.live.stream.fleet import Fleet
 from flight_delays.live.stream.sinks import upsert
+
+WARM_UP_SECONDS = 3600
+"""So soon after messages that have expired, a flight's start may be missing."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def _detect(address: str, airports: Sequence[Airport], since: int) -> list[Event
         if first:
             starts.append(first)
             ends.append(max(fleet.polls))
-            after_expiry += [first + FORGET_SECONDS] if expired else []
+            after_expiry += [first + WARM_UP_SECONDS] if expired else []
+        elif expired:
+            raise UserError(f"The positions in Kafka at {address} have expired. Nothing changed.")
     if not starts:
         raise UserError(f"Kafka at {address} holds no positions. `live poll` publishes them.")
     earliest, latest = max([min(starts), *after_expiry]), max(ends)
@@ -62,7 +66,9 @@ def replay_events(settings: LiveSettings, since: datetime) -> Replayed:
     with open_database() as db:
         # Listed before Kafka is read, so what a running stream adds meanwhile is never removed.
         listed = "select id from events where time >= %s and airport = any(%s)"
-        before = {id_ for (id_,) in db.execute(listed, [since, list(settings.airports)])}
+        before = {
+            id_ for (id_,) in db.execute(listed, [since, [airport.icao for airport in airports]])
+        }
     events = _detect(settings.kafka, airports, int(since.timestamp()))
     found = {event.id for event in events}
     with open_database() as db, db.transaction():

@@ -4,6 +4,7 @@ import json
 import logging
 import signal
 import time
+import traceback
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,8 +16,11 @@ import psycopg
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.streaming import StreamingQueryListener
-from pyspark.sql.streaming.listener import QueryProgressEvent, QueryTerminatedEvent
+from pyspark.sql.streaming.listener import (
+    QueryProgressEvent,
+    QueryTerminatedEvent,
+    StreamingQueryListener,
+)
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
@@ -33,15 +37,17 @@ from flight_delays.live.stream.source import read_topics
 
 log = logging.getLogger(__name__)
 
-_LOOK_SECONDS = 10
 BROKER_PATIENCE_SECONDS = 60
+_LOOK_SECONDS = 10
+_DATABASE_ERRORS = (UserError, psycopg.OperationalError)
+_SPARK_ERRORS = (Py4JError, PySparkException, ConnectionError)
 
 
 class _Reports(StreamingQueryListener):
     """Hands what happens on Spark's threads to the main one."""
 
     def __init__(self) -> None:
-        self.queue: SimpleQueue[dict[str, Any] | QueryTerminatedEvent | Exception] = SimpleQueue()
+        self.queue: SimpleQueue[dict[str, Any] | QueryTerminatedEvent] = SimpleQueue()
 
     def onQueryStarted(self, event: object) -> None:
         pass
@@ -62,6 +68,7 @@ class _Stream:
     stopping: bool = False
     running: dict[str, str] = field(default_factory=dict)
     """Each query's name, by its id."""
+    sink_errors: dict[str, Exception] = field(default_factory=dict)
     reports: _Reports = field(default_factory=_Reports)
     broker_seen: float = field(default_factory=time.monotonic)
 
@@ -69,57 +76,63 @@ class _Stream:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: setattr(self, "stopping", True))
 
-    def start(self, spark: SparkSession, query: Query) -> None:
+    def run(self, spark: SparkSession, queries: list[Query]) -> None:
+        # PySpark has just taken SIGINT for itself.
+        self.stop_on_signals()
+        spark.streams.addListener(self.reports)
+        try:
+            for query in queries:
+                if not self.stopping:
+                    self._start(spark, query)
+            self._watch(spark)
+        finally:
+            self._finish(spark)
+
+    def _start(self, spark: SparkSession, query: Query) -> None:
         def write(batch: DataFrame, number: int) -> None:
             try:
                 query.write(batch, number)
-            except (UserError, psycopg.OperationalError) as error:
-                # Spark would report it only as the text of a traceback.
-                self.reports.queue.put(error)
-                raise
+            except Exception as error:
+                # Spark would keep only its text, and overflow its stack on a long one.
+                self.sink_errors[query.name] = error
+                raise RuntimeError from None
 
         limits = {"maxOffsetsPerTrigger": str(query.most)}
         limits |= {} if self.until_idle else query.patience
+        rows = query.transform(read_topics(spark, self.address, query.kinds, limits))
+        writer = rows.writeStream.foreachBatch(write).queryName(query.name).outputMode("update")
+        if self.until_idle:
+            writer = writer.trigger(availableNow=True)
+        else:
+            writer = writer.trigger(processingTime=TRIGGER)
         place = checkpoint(self.folder, query.name, [self.topics[kind] for kind in query.kinds])
-        writer = (
-            query.transform(read_topics(spark, self.address, query.kinds, limits))
-            .writeStream.foreachBatch(write)
-            .trigger(**{"availableNow": True} if self.until_idle else {"processingTime": TRIGGER})
-        )
-        started = writer.start(
-            outputMode="update", queryName=query.name, checkpointLocation=str(place)
-        )
-        self.running[started.id] = query.name
+        self.running[writer.start(checkpointLocation=str(place)).id] = query.name
 
-    def watch(self, spark: SparkSession) -> None:
+    def _watch(self, spark: SparkSession) -> None:
         looked = time.monotonic()
         while self.running and not self.stopping:
             with suppress(Empty):
-                self._take(self.reports.queue.get(timeout=0.2))
+                report = self.reports.queue.get(timeout=0.2)
+                if isinstance(report, dict):
+                    record_batch(report)
+                else:
+                    self._ended(self.running.pop(str(report.id)), report.exception)
             if time.monotonic() - looked > _LOOK_SECONDS:
                 # A JVM that has died reports nothing, but cannot answer this either.
                 spark.conf.get("spark.app.name")
                 self._look_at_broker()
                 looked = time.monotonic()
 
-    def finish(self, spark: SparkSession) -> None:
-        """A batch that is cut short is run again at the next start."""
-        for query in spark.streams.active:
-            with suppress(Py4JError, PySparkException):
-                query.stop()
-
-    def _take(self, report: dict[str, Any] | QueryTerminatedEvent | Exception) -> None:
-        if isinstance(report, Exception):
-            raise report
-        if isinstance(report, dict):
-            with open_database() as db:
-                record_batch(db, report)
+    def _ended(self, name: str, failure: str | None) -> None:
+        if not failure or self.stopping:
             return
-        name = self.running.pop(str(report.id))
-        if report.exception:
-            (details := self.folder / "last-failure.txt").write_text(report.exception, "utf-8")
-            cause = report.exception.splitlines()[0]
-            raise UserError(f"The {name} query failed: {cause}\nThe rest is in {details}.")
+        if isinstance(error := self.sink_errors.get(name), _DATABASE_ERRORS):
+            raise error
+        details = self.folder / "last-failure.txt"
+        details.write_text(
+            "".join(traceback.format_exception(error)) if error else failure, "utf-8"
+        )
+        raise UserError(f"The {name} query failed: {_cause(error or failure)}\nSee {details}.")
 
     def _look_at_broker(self) -> None:
         try:
@@ -133,32 +146,39 @@ class _Stream:
         if topics != self.topics:
             raise UserError("Kafka's topics were made again. Start the stream again to read them.")
 
+    def _finish(self, spark: SparkSession) -> None:
+        """A batch that is cut short is run again at the next start."""
+        for query in spark.streams.active:
+            with suppress(*_SPARK_ERRORS):
+                query.stop()
+        with suppress(Empty, *_DATABASE_ERRORS):
+            while True:
+                if isinstance(report := self.reports.queue.get_nowait(), dict):
+                    record_batch(report)
+
+
+def _cause(error: object) -> str:
+    """Without Java's stack."""
+    return str(error).partition("\n\tat ")[0].strip()
+
 
 def run_stream(home: Home, settings: LiveSettings, until_idle: bool) -> None:
     queries = all_queries(home, find_airports(settings.airports))
     with own_checkpoints(home) as folder:
         open_database().close()
+        log.info("Connecting to Kafka at %s.", settings.kafka)
         create_topics(settings)
         stream = _Stream(settings.kafka, topic_ids(settings.kafka), folder, until_idle)
         stream.stop_on_signals()
         try:
             with open_session(home) as spark:
-                # PySpark has just taken SIGINT for itself.
-                stream.stop_on_signals()
-                spark.streams.addListener(stream.reports)
-                try:
-                    for query in queries:
-                        if not stream.stopping:
-                            stream.start(spark, query)
-                    log.info("Reading %s, for %s.", settings.kafka, ", ".join(settings.airports))
-                    stream.watch(spark)
-                finally:
-                    stream.finish(spark)
-        except (Py4JError, ConnectionError, UserError) as error:
-            # A signal to the whole process group ends the JVM too.
-            if stream.stopping:
-                return
-            if isinstance(error, UserError):
+                log.info("Looking for events at %s.", ", ".join(settings.airports))
+                stream.run(spark, queries)
+        # A signal to the whole process group ends the JVM too, and that is no failure.
+        except UserError:
+            if not stream.stopping:
                 raise
-            cause = str(error).partition("\n\tat ")[0]
-            raise UserError(f"Apache Spark stopped ({cause}). Start the stream again.") from None
+        except _SPARK_ERRORS as error:
+            if not stream.stopping:
+                raise UserError(f"Apache Spark failed: {_cause(error)}\nStart again.") from None
+    log.info("Stopped. The next start goes on from here.")
