@@ -85,7 +85,9 @@ def run(home: Home, kafka: str, hours: float) -> list[str]:
     print(f"{took.seconds:.0f} s with Spark's start: {rate:,.0f} a second, {took.gigabytes:.1f} GB")
     with open_database() as db:
         batches = db.execute(_STATE).fetchall()
-        events = dict(db.execute("select type, count(*) from events group by 1").fetchall())
+        events: dict[str, int] = dict(
+            db.execute("select type, count(*) from events group by 1").fetchall()
+        )
     archived = DeltaTable(str(home.table(TABLE))).to_pyarrow_dataset().count_rows()
     print(f"Archived: {archived:,} positions. Events: {events}\n\n hour  aircraft  state bytes")
     read = 0

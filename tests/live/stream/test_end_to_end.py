@@ -11,10 +11,13 @@ import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 from deltalake import DeltaTable
 
+from flight_delays.errors import UserError
 from flight_delays.live.airports import find_airports
 from flight_delays.live.kafka import POSITION_PARTITIONS
 from flight_delays.live.messages import TOPICS, Alert, Observation, Poll, Position
 from flight_delays.live.opensky.boxes import cheapest_boxes
+from flight_delays.live.settings import LiveSettings
+from flight_delays.live.stream.replay import replay_events
 from flight_delays.live.stream.sinks import GONE_SECONDS
 from tests.live import tracks
 from tests.live.stream.flights import as_positions, stored_events
@@ -84,20 +87,27 @@ class Rig:
         consumer.close()
         return ends
 
+    def expire(self, kind, share):
+        """Deletes the oldest messages, as the topic's retention would."""
+        ends, admin = self.ends([kind])[TOPICS[kind]], self.broker.admin()
+        until = [TopicPartition(TOPICS[kind], int(n), int(end * share)) for n, end in ends.items()]
+        for deletion in admin.delete_records(until).values():
+            deletion.result()
+
     def newest(self, query, log):
         """The newest file of Spark's `offsets` or `commits`."""
         files = self.home.root.glob(f"live/checkpoints/{query}/*/{log}/[0-9]*")
         return max(files, key=lambda file: int(file.name), default=None)
 
-    def catch_up(self, queries=QUERIES):
-        wanted = {query: self.ends(QUERIES[query]) for query in queries}
+    def catch_up(self):
+        wanted = {query: self.ends(kinds) for query, kinds in QUERIES.items()}
 
         def is_done(query):
             commit = self.newest(query, "commits")
             offsets = commit and (commit.parents[1] / "offsets" / commit.name).read_text()
             return offsets and json.loads(offsets.splitlines()[-1]) == wanted[query]
 
-        self.while_streaming(lambda: all(map(is_done, queries)), "the stream to catch up")
+        self.while_streaming(lambda: all(map(is_done, QUERIES)), "the stream to catch up")
 
     def publish_until(self, polls):
         self.opensky.pause_at(polls)
@@ -158,6 +168,7 @@ def test_kills_of_the_stream_and_the_broker_change_nothing(home, db, postgres, c
 
         rig.stream.terminate()
         assert rig.stream.wait() == 0
+        check_replay_alone(rig, replies, expected)
 
     skipped = "select query, sum(malformed), sum(lost) from stream_batches group by 1 order by 1"
     assert db.execute(skipped).fetchall() == [
@@ -180,7 +191,9 @@ def kill_in_mid_batch(rig, polls):
     kill(rig.stream)
     rig.broker.kill()
     # As if the kill had also come between the archive's write and Spark's note of it.
-    rig.newest("archive", "commits").unlink()
+    commit = rig.newest("archive", "commits")
+    for file in (commit, commit.with_name(f".{commit.name}.crc")):
+        file.unlink()
 
 
 def spoil(rig, last_reply):
@@ -189,10 +202,7 @@ def spoil(rig, last_reply):
     nul = json.dumps({"icao24": "\0", "polled_at": last_reply["time"]})
     rig.produce(Position, [b"\xff not JSON", None, future, nul])
     rig.produce(Alert, ["{}"] * 5)
-    end = rig.ends([Alert])[TOPICS[Alert]]["0"]
-    admin = rig.broker.admin()
-    for deletion in admin.delete_records([TopicPartition(TOPICS[Alert], 0, end)]).values():
-        deletion.result()
+    rig.expire(Alert, 1)
 
 
 def first_reports(positions):
@@ -237,6 +247,27 @@ def check_replay(rig, command, expected):
     said = command("live", "replay", "--from", since.isoformat(), env=rig.environment).stdout
     assert said == f"Events: {later} found, 2 added, 1 removed.\n"
     assert stored_events(rig.db) == [event for event in expected if event != arrivals[0]]
+
+
+def check_replay_alone(rig, replies, expected):
+    settings = LiveSettings(airports=CODES, kafka=rig.broker.address)
+
+    def replay(seconds):
+        return replay_events(settings, datetime.fromtimestamp(seconds, UTC))
+
+    rig.db.execute("delete from events")
+    replay(replies[0]["time"])
+    for outside in (replies[0]["time"] - 1, replies[-1]["time"] + 1):
+        with pytest.raises(UserError, match="between 2018-05-30T15:20:00Z and 2021-10-07T15:"):
+            replay(outside)
+    rig.expire(Position, 0.5)
+    with pytest.raises(UserError, match="between 2021-10-07T14:"):
+        replay(replies[0]["time"])
+    assert replay(replies[-1]["time"] - 900).found > 0
+    rig.expire(Position, 1)
+    with pytest.raises(UserError, match="have expired"):
+        replay(replies[-1]["time"])
+    assert stored_events(rig.db) == expected
 
 
 def check_it_rides_out_the_broker(rig):
