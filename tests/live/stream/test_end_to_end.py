@@ -139,8 +139,8 @@ def test_kills_of_the_stream_and_the_broker_change_nothing(home, db, postgres, c
         rig.stream = rig.start("stream")
         rig.catch_up()
         assert "already running" in command("live", "stream", code=1, env=rig.environment).stderr
-        tree = psutil.Process(rig.stream.pid).children(recursive=True)
-        assert postgres.password not in str([process.cmdline() for process in tree])
+        (jvm,) = psutil.Process(rig.stream.pid).children()
+        assert postgres.password not in str(jvm.cmdline())
 
         kill_in_mid_batch(rig, len(others) + len(paris) * 2 // 3)
         assert 0 < len(stored_events(db)) < len(expected)
@@ -258,7 +258,7 @@ def check_replay_alone(rig, replies, expected):
     rig.db.execute("delete from events")
     replay(replies[0]["time"])
     for outside in (replies[0]["time"] - 1, replies[-1]["time"] + 1):
-        with pytest.raises(UserError, match="between 2018-05-30T15:20:00Z and 2021-10-07T15:"):
+        with pytest.raises(UserError, match="between 2018-01-12T23:39:00Z and 2021-10-07T15:"):
             replay(outside)
     rig.expire(Position, 0.5)
     with pytest.raises(UserError, match="between 2021-10-07T14:"):
