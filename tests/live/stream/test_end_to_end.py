@@ -211,7 +211,7 @@ def first_reports(positions):
 
 def check_archive(home, positions):
     table = DeltaTable(home.table("live_positions"))
-    rows, wanted = table.to_pyarrow_table().to_pylist(), first_reports(positions)
+    rows, wanted = table.to_pyarrow_dataset().to_table().to_pylist(), first_reports(positions)
     assert len(rows) == len(wanted) < len(positions)
     for row in rows:
         moment = row["time_position"]
