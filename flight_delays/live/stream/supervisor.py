@@ -157,12 +157,15 @@ class _Stream:
                     record_batch(report)
 
 
-def _cause(error: object) -> str:
-    """Without Java's stack."""
-    return str(error).partition("\n\tat ")[0].strip()
+def _cause(error: Exception | str) -> str:
+    """Without Java's stack. `str` would itself fail on an error from a JVM that has died."""
+    text = error if isinstance(error, str) else "".join(traceback.format_exception_only(error))
+    return text.partition("\n\tat ")[0].strip()
 
 
 def run_stream(home: Home, settings: LiveSettings, until_idle: bool) -> None:
+    # Py4J logs a traceback to the root logger for each call that a stop cuts short.
+    logging.getLogger().addHandler(logging.NullHandler())
     queries = all_queries(home, find_airports(settings.airports))
     with own_checkpoints(home) as folder:
         open_database().close()
