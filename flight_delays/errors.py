@@ -18,7 +18,7 @@ class CheckError(UserError):
         self.check = check
 
 
-_SECRET_VARIABLE = re.compile(r"(AWS|AZURE)_\w*(KEY|KEY_ID|SECRET|TOKEN|CONNECTION_STRING)")
+_SECRET_VARIABLE = re.compile(r"(AWS|AZURE|OPENSKY)_\w*(KEY|KEY_ID|SECRET|TOKEN|CONNECTION_STRING)")
 _SECRET_PARAMETER = re.compile(r"\b(sig|signature|token|accountkey)=[^\s&;'\"]+", re.IGNORECASE)
 
 

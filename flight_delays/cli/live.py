@@ -1,10 +1,8 @@
 """`live`: finds its commands only when one is called, since most need the `live` extra."""
 
-from pkgutil import resolve_name
-
 import click
 
-from flight_delays.errors import UserError
+from flight_delays.extras import import_live
 
 # Each command's module in flight_delays.live.commands, and its line of help.
 _COMMANDS = {
@@ -15,7 +13,6 @@ _COMMANDS = {
     "backup": ("backup", "Dump the database."),
     "restore": ("backup", "Restore the database from a dump."),
 }
-_EXTRA = ("confluent_kafka", "psycopg")
 
 
 class LiveCommands(click.Group):
@@ -29,16 +26,8 @@ class LiveCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        try:
-            command: click.Command = resolve_name(
-                f"flight_delays.live.commands.{_COMMANDS[cmd_name][0]}:{cmd_name}"
-            )
-        except ModuleNotFoundError as error:
-            if error.name not in _EXTRA:
-                raise
-            raise UserError(
-                f"`live {cmd_name}` needs the live extra. In a checkout: pip install '.[live]'"
-            ) from None
+        name = f"flight_delays.live.commands.{_COMMANDS[cmd_name][0]}:{cmd_name}"
+        command: click.Command = import_live(name, f"`live {cmd_name}`")
         return command
 
 

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import reduce
 
 from pyspark.sql import DataFrame
@@ -70,8 +70,11 @@ def _require_access(engine: Engine, lake: LakeWriter) -> None:
 
 @contextmanager
 def open_apache(connect: Connect, settings: Settings, lake: LakeWriter) -> Iterator[Engine]:
-    with open_session(connect, settings, lake.home) as spark:
-        engine = ApacheEngine(spark)
+    with ExitStack() as stack:
+        try:
+            engine = ApacheEngine(stack.enter_context(open_session(connect, settings, lake.home)))
+        except UserError as error:
+            raise UserError(f"{error} Or use --engine embedded, which needs no Java.") from None
         if settings.cluster:
             log.info("Waiting for the workers of %s.", shown(settings.cluster))
             _require_access(engine, lake)

@@ -25,7 +25,6 @@ from flight_delays.settings import Settings
 SPARK_ERRORS = (PySparkException, Py4JError)
 
 MIN_JAVA = 17
-_INSTEAD = "or use --engine embedded, which needs no Java"
 
 # Other values would give other rows.
 _REQUIRED = {
@@ -89,7 +88,7 @@ def require_java() -> None:
         place = f"JAVA_HOME ({java_home})" if java_home else "PATH"
         raise UserError(
             f"Apache Spark needs Java {MIN_JAVA} or newer, and there is none in {place}. "
-            f"Install one (such as openjdk-{MIN_JAVA}-jre-headless) and set JAVA_HOME, {_INSTEAD}."
+            f"Install one (such as openjdk-{MIN_JAVA}-jre-headless) and set JAVA_HOME."
         )
 
 
@@ -161,7 +160,7 @@ def open_session(
         advice = (
             f"Check spark_url and spark_conf. At its first start it fetches {', '.join(packages)} "
             "from Maven Central. Without that access, put the JARs in a folder and name it as "
-            f"spark_jars in config.toml, {_INSTEAD}."
+            "spark_jars in config.toml."
         )
     config = _with_users({**config, **(defaults or {})}, settings.spark_conf)
     try:

@@ -1,6 +1,8 @@
 """The live database: connecting to it, and bringing its schema up to date."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 
 import psycopg
@@ -32,6 +34,14 @@ def open_database() -> psycopg.Connection:
     db.execute("set time zone 'UTC'")
     _migrate(db)
     return db
+
+
+@contextmanager
+def database_errors() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        raise UserError(f"The live database failed: {error}") from None
 
 
 def _migrate(db: psycopg.Connection) -> None:

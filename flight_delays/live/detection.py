@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from flight_delays.live.airports import Airport
 from flight_delays.live.detector.machine import FORGET_SECONDS, observe
 from flight_delays.live.detector.state import Aircraft
-from flight_delays.live.events import Event
+from flight_delays.live.events import Event, last_reports
 from flight_delays.live.opensky.rows import Reply
 from flight_delays.live.opensky.states import Feed
 
@@ -19,8 +19,6 @@ class Detection:
     replies: int = 0
     rows: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
-    open_holds: int = 0
-    """Those that had not ended by the last reply. They are not among the events."""
 
 
 def find_events(replies: Iterable[Reply], airports: Sequence[Airport]) -> Detection:
@@ -40,6 +38,5 @@ def find_events(replies: Iterable[Reply], airports: Sequence[Airport]) -> Detect
         if reply.time - swept_at >= FORGET_SECONDS:
             sky = {i: a for i, a in sky.items() if reply.time - a.polled_at < FORGET_SECONDS}
             swept_at = reply.time
-    result.open_holds = sum(aircraft.hold is not None for aircraft in sky.values())
-    result.events.sort(key=lambda event: (event.time, event.id))
+    result.events = sorted(last_reports(result.events), key=lambda event: (event.time, event.id))
     return result

@@ -1,5 +1,6 @@
 """What the detector finds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,7 +18,12 @@ class Event:
     time: int
     """Seconds since 1970, in UTC. For a hold, its start."""
     end_time: int | None
-    """A hold's end."""
+    """The end of a hold's last turn so far."""
     latitude: float
     longitude: float
     evidence: dict[str, Any]
+
+
+def last_reports(events: Iterable[Event]) -> list[Event]:
+    """Each event once. A hold is reported again, under the same id, as it goes on."""
+    return list({event.id: event for event in events}.values())

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import dagster as dg
 
-from flight_delays.errors import UserError
+from flight_delays.errors import UserError, redact
 from flight_delays.live.airports import find_airports
 from flight_delays.live.opensky.client import OpenSky
 from flight_delays.live.scoring.marts import MARTS, refresh_scores
@@ -34,7 +34,7 @@ def live_step(lakehouse: Lakehouse, run_id: str) -> Iterator[None]:
         with alive(lakehouse.home, run_id):
             yield
     except (UserError, OSError) as error:
-        raise dg.Failure(str(error), allow_retries=False) from None
+        raise dg.Failure(redact(str(error)), allow_retries=False) from None
 
 
 def _key(name: str) -> dg.AssetKey:

@@ -10,12 +10,13 @@ import pytest
 
 from flight_delays.live.airports import Airport, find_airports
 from flight_delays.live.detector.machine import FORGET_SECONDS, advance
+from flight_delays.live.events import last_reports
 from flight_delays.live.messages import Position
 from tests.live.sky import JFK, LGA, NEW_YORK, START, Flight, changed
 
 
 def found(positions, airports=NEW_YORK):
-    return advance(None, positions, airports)[1]
+    return last_reports(advance(None, positions, airports)[1])
 
 
 def kinds(positions, airports=NEW_YORK):
@@ -192,6 +193,14 @@ def test_a_hold_runs_from_its_first_turn_to_its_last(turn, direction):
     assert (event.evidence["turn_deg"], event.evidence["direction"]) == (1080, direction)
 
 
+def test_a_hold_is_reported_while_it_goes_on():
+    flight = Flight(30, 2_500).fly(121, 110).hold(3).fly(240, 110)
+    *under_way, ended = advance(None, flight.positions(), NEW_YORK)[1]
+    assert {event.id for event in under_way} == {ended.id}
+    assert all(event.evidence["ongoing"] for event in under_way) and not ended.evidence["ongoing"]
+    assert under_way[0].end_time <= START + 400 < under_way[-1].end_time == ended.end_time
+
+
 def test_low_over_the_field_one_circuit_is_no_hold_but_two_are():
     assert kinds(Flight(0, 900).fly(1).hold(1).positions(silence=150)) == []
     assert kinds(Flight(0, 900).fly(1).hold(2).positions(silence=150)) == ["hold"]
@@ -199,9 +208,9 @@ def test_low_over_the_field_one_circuit_is_no_hold_but_two_are():
 
 def test_a_hold_ends_when_its_aircraft_disappears():
     flight = Flight(30, 2_500).fly(1, 110).hold(2)
-    assert found(flight.positions()) == []
-    [event] = found(flight.positions(silence=150))
-    assert event.end_time == START + 420
+    [under_way], [ended] = found(flight.positions()), found(flight.positions(silence=150))
+    assert (under_way.evidence["ongoing"], ended.evidence["ongoing"]) == (True, False)
+    assert ended.end_time == START + 420
 
 
 @pytest.mark.parametrize(
@@ -272,7 +281,8 @@ def test_batches_and_redeliveries_change_nothing(seed):
         state, new = advance(state, messages[done - again : done + size], NEW_YORK[::-1])
         events, done = events + new, done + size
     assert (state, events) == whole
-    assert len({event.id for event in events}) == len(events) > 0
+    final = [event for event in events if not event.evidence.get("ongoing")]
+    assert len({event.id for event in final}) == len(final) > 0
     json.dumps([asdict(event) for event in events], allow_nan=False)
 
 

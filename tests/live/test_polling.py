@@ -12,6 +12,7 @@ import pytest
 from flight_delays.errors import UserError
 from flight_delays.live import kafka, polling
 from flight_delays.live.detector.machine import advance
+from flight_delays.live.events import last_reports
 from flight_delays.live.messages import Alert, Observation, Poll, Position
 from flight_delays.live.opensky.boxes import cheapest_boxes
 from flight_delays.live.opensky.client import OpenSky
@@ -75,7 +76,9 @@ def of(kind, sent):
 def events_in(sent):
     positions = of(Position, sent)
     flights = ([p for p in positions if p.icao24 == i] for i in {p.icao24 for p in positions})
-    found = (event for flight in flights for event in advance(None, flight, NEW_YORK)[1])
+    found = (
+        event for flight in flights for event in last_reports(advance(None, flight, NEW_YORK)[1])
+    )
     return sorted(found, key=lambda event: event.time)
 
 

@@ -23,7 +23,8 @@ _QUERIES: dict[str, LiteralString] = {
         order by icao24""",
     "events": """
         select type, icao24, callsign, airport, time, latitude, longitude,
-            extract(epoch from end_time - time) / 60 as minutes
+            extract(epoch from end_time - time) / 60 as minutes,
+            evidence @> '{"ongoing": true}' and end_time > now() - interval '5 minutes' as ongoing
         from events
         where time between %(since)s and %(until)s and airport = any(%(airports)s)
             and (type <> 'arrival' or time > %(until)s - interval '30 minutes')

@@ -45,7 +45,5 @@ def _summarise(found: Detection, airports: str) -> None:
     if found.dropped:
         reasons = ", ".join(f"{count} {reason}" for reason, count in found.dropped.most_common())
         log.info("Rows left out: %s.", reasons)
-    if found.open_holds:
-        log.info("Holds that had not ended, and so are not listed: %d.", found.open_holds)
     if found.dropped["out_of_range"] and found.dropped.total() == found.rows:
         log.warning("No aircraft was near %s. Choose others with --airports.", airports)

@@ -1,25 +1,14 @@
 """`live stream` and `live replay`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import click
-import psycopg
 
 from flight_delays.cli.options import home_option
-from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.live.commands.options import airports_option
+from flight_delays.live.database import database_errors
 from flight_delays.live.settings import load_live_settings
-
-
-@contextmanager
-def _database_errors() -> Iterator[None]:
-    try:
-        yield
-    except psycopg.OperationalError as error:
-        raise UserError(f"The live database failed: {error}\nCheck it, and run again.") from None
 
 
 def _moment(_context: click.Context, _option: click.Parameter, given: str) -> datetime:
@@ -38,7 +27,7 @@ def stream(home: Home, until_idle: bool, airports: str | None) -> None:
     """Archive the positions, and keep the database's events up to date. Needs Java."""
     from flight_delays.live.stream.supervisor import run_stream
 
-    with _database_errors():
+    with database_errors():
         run_stream(home, load_live_settings(home, airports=airports), until_idle)
 
 
@@ -57,6 +46,6 @@ def replay(home: Home, since: datetime, airports: str | None) -> None:
     """Find the events again, from a time. The stream can be running or not."""
     from flight_delays.live.stream.replay import replay_events
 
-    with _database_errors():
+    with database_errors():
         done = replay_events(load_live_settings(home, airports=airports), since)
     click.echo(f"Events: {done.found:,} found, {done.added:,} added, {done.removed:,} removed.")

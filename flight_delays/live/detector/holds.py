@@ -1,4 +1,4 @@
-"""Holds: a full turn that goes nowhere. One is reported when it ends."""
+"""Holds: a full turn that goes nowhere. One is reported after each turn, and at its end."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -47,9 +47,12 @@ def end_turns(aircraft: Aircraft) -> Finding | None:
     """Forgets the path, and gives the hold that was open. It ended with its last turn."""
     hold = aircraft.hold
     aircraft.hold, aircraft.trail, aircraft.turned_deg = None, [], 0
-    if not hold:
-        return None
+    return report_hold(hold, ongoing=False) if hold else None
+
+
+def report_hold(hold: Hold, ongoing: bool) -> Finding:
     evidence = {
+        "ongoing": ongoing,
         "turn_deg": abs(hold.end_turned_deg - hold.start_turned_deg),
         "direction": "right" if hold.direction > 0 else "left",
         "height_m": hold.height_m,

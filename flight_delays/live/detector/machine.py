@@ -12,7 +12,7 @@ from flight_delays.live.detector.arrivals import (
     touch_ground,
 )
 from flight_delays.live.detector.fixes import Step, new_place, take_step
-from flight_delays.live.detector.holds import end_turns, follow_turns
+from flight_delays.live.detector.holds import end_turns, follow_turns, report_hold
 from flight_delays.live.detector.state import Aircraft, Finding, dump, load
 from flight_delays.live.detector.thresholds import FORGET_SECONDS
 from flight_delays.live.events import Event
@@ -69,7 +69,10 @@ def _moved(
     notice_flight(aircraft, step)
     if aircraft.phase != "flying":
         return []
-    return [follow_turns(aircraft, step, airports), follow_approach(aircraft, step, airports)]
+    was, ended = aircraft.hold, follow_turns(aircraft, step, airports)
+    hold = aircraft.hold
+    ongoing = report_hold(hold, ongoing=True) if hold and hold != was else None
+    return [ended, ongoing, follow_approach(aircraft, step, airports)]
 
 
 def _unheard(aircraft: Aircraft, airports: Sequence[Airport]) -> list[Finding | None]:

@@ -7,8 +7,7 @@ from datetime import datetime
 import psycopg
 from psycopg import sql
 
-from flight_delays.errors import UserError
-from flight_delays.live.database import open_database
+from flight_delays.live.database import database_errors, open_database
 
 STREAM_TIMES = {
     "events": "time",
@@ -24,15 +23,10 @@ TIMES = STREAM_TIMES | {REFERENCE: "time"}
 @contextmanager
 def connected(patience_seconds: int = 0) -> Iterator[psycopg.Connection]:
     """Any fault of the database is a UserError. With patience, so is a query that outlasts it."""
-    try:
-        with open_database() as db:
-            db.execute(
-                "select set_config('statement_timeout', %s, false)", [f"{patience_seconds}s"]
-            )
-            db.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-            yield db
-    except psycopg.Error as error:
-        raise UserError(f"The live database failed: {error}") from None
+    with database_errors(), open_database() as db:
+        db.execute("select set_config('statement_timeout', %s, false)", [f"{patience_seconds}s"])
+        db.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        yield db
 
 
 def newest(db: psycopg.Connection, table: str) -> datetime | None:

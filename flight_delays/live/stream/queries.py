@@ -6,6 +6,7 @@ from functools import partial
 
 from pyspark.sql import DataFrame
 
+from flight_delays.engines.hadoop import hadoop_path
 from flight_delays.home import Home
 from flight_delays.live.airports import Airport
 from flight_delays.live.messages import TOPICS, Position
@@ -40,7 +41,7 @@ def all_queries(home: Home, airports: Sequence[Airport]) -> list[Query]:
             "archive",
             [Position],
             archive.positions,
-            partial(archive.write_archive, str(home.table(archive.TABLE))),
+            partial(archive.write_archive, hadoop_path(home.table(archive.TABLE))),
             most=200_000,
             # A commit for each poll would be 2,880 small files a day.
             patience={"minOffsetsPerTrigger": "50000", "maxTriggerDelay": "5m"},

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from flight_delays.errors import UserError
 from flight_delays.live.airports import Airport, find_airports
 from flight_delays.live.database import open_database
-from flight_delays.live.events import Event
+from flight_delays.live.events import Event, last_reports
 from flight_delays.live.messages import TOPICS, Position
 from flight_delays.live.settings import LiveSettings
 from flight_delays.live.stream.broker import read_partitions
@@ -58,7 +58,7 @@ def _detect(address: str, airports: Sequence[Airport], since: int) -> list[Event
             f"Kafka's positions allow a replay from between {_text(earliest)} and {_text(latest)}. "
             f"--from {_text(since)} is outside that, so nothing was changed."
         )
-    return events
+    return last_reports(events)
 
 
 def replay_events(settings: LiveSettings, since: datetime) -> Replayed:

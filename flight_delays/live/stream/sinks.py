@@ -25,8 +25,14 @@ class _Sink:
     """When a new row replaces the one that has its key."""
 
 
+# A report of a hold under way never replaces a later one.
+_IS_NEWS = """excluded is distinct from kept and not (
+    excluded.evidence @> '{"ongoing": true}'
+    and (kept.evidence @> '{"ongoing": false}' or kept.end_time > excluded.end_time)
+)"""
+
 _SINKS: dict[type, _Sink] = {
-    Event: _Sink("events", "excluded is distinct from kept"),
+    Event: _Sink("events", _IS_NEWS),
     Position: _Sink("latest_positions", "excluded.time_position > kept.time_position"),
     Poll: _Sink("polls", "excluded is distinct from kept"),
     Observation: _Sink("observations", "excluded.fetched_at >= kept.fetched_at"),

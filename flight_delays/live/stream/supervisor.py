@@ -13,8 +13,6 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import psycopg
-from py4j.protocol import Py4JError  # type: ignore[import-untyped]
-from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.streaming.listener import (
     QueryProgressEvent,
@@ -22,7 +20,8 @@ from pyspark.sql.streaming.listener import (
     StreamingQueryListener,
 )
 
-from flight_delays.errors import UserError
+from flight_delays.engines.session import SPARK_ERRORS
+from flight_delays.errors import UserError, redact, trace
 from flight_delays.home import Home
 from flight_delays.live.airports import find_airports
 from flight_delays.live.database import open_database
@@ -32,7 +31,7 @@ from flight_delays.live.stream.batches import record_batch
 from flight_delays.live.stream.broker import topic_ids
 from flight_delays.live.stream.checkpoints import checkpoint, own_checkpoints
 from flight_delays.live.stream.queries import TRIGGER, Query, all_queries
-from flight_delays.live.stream.session import open_session
+from flight_delays.live.stream.session import open_stream_session
 from flight_delays.live.stream.source import read_topics
 
 log = logging.getLogger(__name__)
@@ -40,7 +39,7 @@ log = logging.getLogger(__name__)
 BROKER_PATIENCE_SECONDS = 60
 _LOOK_SECONDS = 10
 _DATABASE_ERRORS = (UserError, psycopg.OperationalError)
-_SPARK_ERRORS = (Py4JError, PySparkException, ConnectionError)
+_SPARK_ERRORS = (*SPARK_ERRORS, ConnectionError)
 
 
 class _Reports(StreamingQueryListener):
@@ -129,9 +128,7 @@ class _Stream:
         if isinstance(error := self.sink_errors.get(name), _DATABASE_ERRORS):
             raise error
         details = self.folder / "last-failure.txt"
-        details.write_text(
-            "".join(traceback.format_exception(error)) if error else failure, "utf-8"
-        )
+        details.write_text(trace(error) if error else redact(failure), "utf-8")
         raise UserError(f"The {name} query failed: {_cause(error or failure)}\nSee {details}.")
 
     def _look_at_broker(self) -> None:
@@ -174,7 +171,7 @@ def run_stream(home: Home, settings: LiveSettings, until_idle: bool) -> None:
         stream = _Stream(settings.kafka, topic_ids(settings.kafka), folder, until_idle)
         stream.stop_on_signals()
         try:
-            with open_session(home) as spark:
+            with open_stream_session(home) as spark:
                 log.info("Looking for events at %s.", ", ".join(settings.airports))
                 stream.run(spark, queries)
         # A signal to the whole process group ends the JVM too, and that is no failure.

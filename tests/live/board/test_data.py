@@ -1,13 +1,15 @@
 """The board's routes, on a real database."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from fastapi.testclient import TestClient
 
 from flight_delays.errors import UserError
 from flight_delays.home import DATABASE_VARIABLE
+from flight_delays.live.board.data import read_board
 from flight_delays.live.board.routes import Board
+from flight_delays.live.settings import load_live_settings
 from flight_delays.server.app import build_app
 from flight_delays.server.models import CurrentModels
 from flight_delays.server.report import CurrentReport
@@ -86,3 +88,16 @@ def test_only_alerts_in_force_are_shown_once_each_and_the_worst_first(db, home):
         ("Gale Warning", ["KEWR"]),
         ("Wind Advisory", ["KJFK", "KLGA"]),
     ]
+
+
+def test_only_a_hold_that_is_still_being_reported_is_under_way(db, home):
+    now = datetime.now(UTC)
+    for name, ago, ongoing in (("now", 9, "true"), ("ended", 8, "false"), ("lost", 30, "true")):
+        began = now - timedelta(minutes=ago)
+        event(db, name, began, type="hold", minutes=7, evidence=f'{{"ongoing": {ongoing}}}')
+    events = read_board(db, load_live_settings(home), 6)["events"]
+    assert {e["icao24"]: e["ongoing"] for e in events} == {
+        "now": True,
+        "ended": False,
+        "lost": False,
+    }

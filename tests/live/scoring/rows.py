@@ -29,10 +29,10 @@ def insert(db, table, **values):
 
 
 def event(db, icao24, time, airport="KJFK", type="arrival", minutes=None, **more):
-    given = {"id": f"event-{next(_IDS)}", "latitude": 40.64, "longitude": -73.78, **more}
+    given = {"id": f"event-{next(_IDS)}", "latitude": 40.64, "longitude": -73.78}
     end = minutes and time + timedelta(minutes=minutes)
     columns = {"type": type, "icao24": icao24, "airport": airport, "time": time, "end_time": end}
-    insert(db, "events", evidence="{}", **columns, **given)
+    insert(db, "events", **{"evidence": "{}", **columns, **given, **more})
 
 
 def position(db, icao24, time, **more):

@@ -40,6 +40,20 @@ def test_events_and_polls_are_stored_once_and_as_they_are(db):
     ]
 
 
+def test_the_last_report_of_a_hold_wins_in_whatever_order_it_comes(db):
+    reports = [
+        Event(
+            "h", "hold", "abc123", None, "KJFK", T, T + seconds, 40.5, -73.5, {"ongoing": ongoing}
+        )
+        for seconds, ongoing in ((240, True), (300, True), (300, False))
+    ]
+    for count in (2, 3):
+        for order in permutations(reports[:count]):
+            db.execute("delete from events")
+            upsert(db, order)
+            assert stored_events(db) == [asdict(reports[count - 1])]
+
+
 def test_aircraft_are_gone_an_hour_before_the_newest_position(db):
     ages = {"newest": 0, "kept": GONE_SECONDS, "gone": GONE_SECONDS + 1}
     upsert(db, [replace(POSITION, icao24=name, time_position=T - ages[name]) for name in ages])

@@ -21,14 +21,14 @@ function age(seconds) {
   return seconds < 7200 ? `${whole(seconds / 60)} min ago` : seconds < 172_800 ? `${whole(seconds / 3600)} h ago` : `${whole(seconds / 86_400)} days ago`;
 }
 
-function glance({ quarters, aircraft, silent_seconds: silent, problem, hours }) {
+function glance({ quarters, events, aircraft, silent_seconds: silent, problem, hours }) {
   const watched = total(quarters, "watched_minutes") / new Set(quarters.map((q) => q.airport)).size;
   const period = `in ${tenths(watched / 60)} watched hours of ${hours}`;
   return cards([
     { label: "Newest position", value: age(silent), details: [problem ? "the feed is silent" : "the feed is running"], accent: colour(problem ? "red" : "green") },
     { label: "Aircraft flying", value: whole(problem ? null : aircraft.filter((a) => !a.on_ground).length), details: ["in the whole watched area"] },
     { label: "Arrivals", value: whole(total(quarters, "arrivals")), details: [period] },
-    { label: "Holding", value: minutes(total(quarters, "holding_minutes")), details: ["all aircraft together"] },
+    { label: "Holding", value: minutes(total(quarters, "holding_minutes")), details: [`in all; ${whole(events.filter((e) => e.ongoing).length)} aircraft holding now`] },
     { label: "Go-arounds", value: whole(total(quarters, "go_arounds")), details: ["low approaches included"] },
   ]);
 }
@@ -72,7 +72,7 @@ function radar(board) {
 
 function latestEvents({ events }) {
   if (!events.length) return { missing: "No events have been found in this period." };
-  const what = (event) => EVENT_KINDS[event.type].name + (event.type === "hold" && event.minutes != null ? `, ${minutes(event.minutes)}` : "");
+  const what = (event) => EVENT_KINDS[event.type].name + (event.type === "hold" && event.minutes != null ? `, ${minutes(event.minutes)}${event.ongoing ? " so far" : ""}` : "");
   const columns = [column("Time", (event) => clock(event.time)), column("Event", what), column("Airport", "airport"), column("Aircraft", nameOf)];
   return { body: dataTable({ columns, rows: events }), note: "The period's holds and go-arounds, and the last half hour's arrivals." };
 }

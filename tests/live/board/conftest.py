@@ -1,3 +1,0 @@
-from tests.live.scoring.conftest import db
-
-__all__ = ["db"]
