@@ -1,11 +1,13 @@
 """The live database: connecting to it, and bringing its schema up to date."""
 
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict
 
 from flight_delays.errors import UserError
 from flight_delays.home import DATABASE_VARIABLE
@@ -19,16 +21,22 @@ def database_url() -> str:
             f"Set {DATABASE_VARIABLE} to a PostgreSQL database, such as "
             "postgresql://flights@127.0.0.1/live, with the password in PGPASSWORD."
         )
-    return url
+    # Errors repeat the host, port and database, where an unescaped password ends up.
+    with suppress(psycopg.ProgrammingError):
+        parts = conninfo_to_dict(url)
+        has_ports = re.fullmatch("[0-9,]*", str(parts.get("port", "")))
+        if has_ports and "@" not in f"{parts.get('host')}{parts.get('dbname')}":
+            return url
+    raise UserError(
+        f"{DATABASE_VARIABLE} is not a PostgreSQL address. If its password has signs such as @ or "
+        "/, give it in PGPASSWORD."
+    )
 
 
 def open_database() -> psycopg.Connection:
     """In UTC and in autocommit, with every migration applied."""
     try:
         db = psycopg.connect(database_url(), autocommit=True, connect_timeout=10)
-    except psycopg.ProgrammingError:
-        # Its text would repeat the address, and so any password in it.
-        raise UserError(f"{DATABASE_VARIABLE} is not a PostgreSQL address.") from None
     except psycopg.OperationalError as error:
         raise UserError(f"The live database cannot be reached: {error}") from None
     db.execute("set time zone 'UTC'")

@@ -17,6 +17,7 @@ class Detection:
     events: list[Event] = field(default_factory=list)
     """By time, and then by id."""
     replies: int = 0
+    frozen_replies: int = 0
     rows: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
 
@@ -29,6 +30,7 @@ def find_events(replies: Iterable[Reply], airports: Sequence[Airport]) -> Detect
         if not poll:
             continue
         result.replies += 1
+        result.frozen_replies += not poll.airports
         result.rows += poll.rows
         result.dropped.update(poll.dropped)
         for position in positions:

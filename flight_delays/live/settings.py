@@ -25,7 +25,7 @@ Address = Annotated[str, Field(pattern=r"^https?://[^\s/]\S*$")]
 class LiveSettings(Section):
     airports: Airports = ("KEWR", "KJFK", "KLGA")
     kafka: str = "127.0.0.1:9092"
-    poll_seconds: Interval = 30
+    poll_seconds: Annotated[float, Field(gt=0, le=90)] = 30
     weather_seconds: Interval = 300
     contact: Annotated[str, Field(pattern=r"^[ -~]{1,200}$")] | None = None
     """It is sent in a header, so it is one line of ASCII."""

@@ -45,5 +45,8 @@ def _summarise(found: Detection, airports: str) -> None:
     if found.dropped:
         reasons = ", ".join(f"{count} {reason}" for reason, count in found.dropped.most_common())
         log.info("Rows left out: %s.", reasons)
+    if found.frozen_replies:
+        said = "Replies taken for an outage, as all aircraft fell silent at once: %d."
+        log.info(said, found.frozen_replies)
     if found.dropped["out_of_range"] and found.dropped.total() == found.rows:
         log.warning("No aircraft was near %s. Choose others with --airports.", airports)

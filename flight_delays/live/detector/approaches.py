@@ -60,7 +60,7 @@ def follow_approach(aircraft: Aircraft, step: Step, airports: Sequence[Airport])
     elif is_lowest and step.distance_m > limit.FAR_RUNWAY_RADIUS_M:
         approach = None
     aircraft.approach = approach
-    return _follow_climb(aircraft, approach, altitude, climb) if approach else None
+    return _follow_climb(aircraft, approach, altitude, step) if approach else None
 
 
 def _passed_low(aircraft: Aircraft, step: Step) -> Airport | None:
@@ -71,10 +71,14 @@ def _passed_low(aircraft: Aircraft, step: Step) -> Airport | None:
 
 
 def _follow_climb(
-    aircraft: Aircraft, approach: Approach, altitude_m: float, climb_mps: float
+    aircraft: Aircraft, approach: Approach, altitude_m: float, step: Step
 ) -> Finding | None:
-    regained = altitude_m - approach.altitude_m
-    is_rising = climb_mps >= limit.STRONG_CLIMB_MPS or regained > limit.LEVEL_M
+    regained, climb_mps = altitude_m - approach.altitude_m, step.fix.climb_mps or 0
+    # With no rate to check altitudes against, level flight after a low spike would be a rise.
+    is_above = regained > limit.LEVEL_M and (
+        step.is_climb_reported or climb_mps >= limit.CLIMBING_MPS
+    )
+    is_rising = climb_mps >= limit.STRONG_CLIMB_MPS or is_above
     aircraft.approach = approach = approach._replace(
         best_climb_mps=max(approach.best_climb_mps, climb_mps),
         rises=approach.rises + 1 if is_rising else 0,

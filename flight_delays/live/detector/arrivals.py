@@ -20,7 +20,8 @@ def ground_sign(aircraft: Aircraft, step: Step, flagged: bool) -> str | None:
         sunk = limit.MAX_SINK_MPS * (fix.time - aircraft.altitude_time)
         lowest = height_m(aircraft, aircraft.altitude_m - sunk, step.nearest)
     is_bound_elsewhere = aircraft.approach and aircraft.approach.airport != step.nearest.icao
-    is_passing = is_bound_elsewhere and (step.covered_mps or 0) >= limit.FLYING_MPS
+    is_aloft = fix.altitude_m is not None and lowest > limit.AIRBORNE_HEIGHT_M
+    is_passing = (is_bound_elsewhere or is_aloft) and (step.covered_mps or 0) >= limit.FLYING_MPS
     can_be_down = lowest < limit.GROUND_FLAG_HEIGHT_M and not is_passing
     if flagged and (can_be_down or aircraft.phase != "flying"):
         return "ground_flag"
@@ -60,7 +61,8 @@ def notice_flight(aircraft: Aircraft, step: Step) -> None:
     speed = fix.speed_mps if step.covered_mps is None else step.covered_mps
     if aircraft.phase == "flying" or speed is None or speed < limit.FLYING_MPS:
         return
-    if step.distance_m > limit.VICINITY_M:
+    is_off_field = step.distance_m > limit.FAR_RUNWAY_RADIUS_M and step.covered_mps is not None
+    if step.distance_m > limit.VICINITY_M or (is_off_field and fix.altitude_m is None):
         aircraft.phase = "flying"
     elif fix.altitude_m is not None:
         is_high = height_m(aircraft, fix.altitude_m, step.nearest) > limit.AIRBORNE_HEIGHT_M
@@ -79,7 +81,10 @@ def land_in_silence(aircraft: Aircraft, airports: Sequence[Airport]) -> Finding 
     if not fix or not approach or altitude is None:
         return None
     aircraft.approach = None
-    if approach.rises or not (airport := aimed_at(aircraft, fix, airports)):
+    has_climbed = approach.rises or altitude - approach.altitude_m > limit.LEVEL_M
+    if has_climbed and (fix.climb_mps or 0) > limit.DESCENDING_MPS:
+        return None
+    if not (airport := aimed_at(aircraft, fix, airports)):
         return None
     _ground(aircraft, altitude + aircraft.correction_m)
     evidence = {

@@ -39,7 +39,10 @@ def new_place(aircraft: Aircraft, position: Position) -> Fix | None:
     if position.polled_at - time > limit.STALE_SECONDS:
         return None
     last = aircraft.fix
-    if last and (time <= last.time or (latitude, longitude) == (last.latitude, last.longitude)):
+    if last and time <= last.time:
+        return None
+    is_contact = position.on_ground and aircraft.phase == "flying"
+    if last and (latitude, longitude) == (last.latitude, last.longitude) and not is_contact:
         return None
     return Fix(time, latitude, longitude, None, None, None, None)
 
@@ -90,9 +93,30 @@ def _believed_altitude(aircraft: Aircraft, position: Position, since: int) -> fl
         # What was measured from the old altitude means nothing beside the new one.
         aircraft.approach = aircraft.peak_m = None
     aircraft.doubted_altitudes = 0
+    estimate = _instead_of_spike(aircraft, altitude, position.vertical_rate_mps, since)
+    aircraft.altitude_is_estimate = estimate is not None
+    if estimate is not None:
+        return estimate
     if baro is not None and geo is not None and abs(geo - baro) <= limit.MAX_CORRECTION_M:
-        aircraft.correction_m = geo - baro
+        most = limit.MAX_CORRECTION_M if aircraft.altitude_m is None else limit.CORRECTION_STEP_M
+        aircraft.correction_m += max(-most, min(geo - baro - aircraft.correction_m, most))
     return altitude
+
+
+def _instead_of_spike(
+    aircraft: Aircraft, altitude_m: float, rate_mps: float | None, since: int
+) -> float | None:
+    """What the vertical rates say, if the altitude contradicts them. Never twice in a row."""
+    last = aircraft.fix
+    if not last or last.altitude_m is None or last.climb_mps is None or rate_mps is None:
+        return None
+    if aircraft.altitude_is_estimate or aircraft.phase != "flying" or since > limit.OUTAGE_SECONDS:
+        return None
+    least, most = sorted((last.climb_mps * since, rate_mps * since))
+    slack = limit.ALTITUDE_SLACK_M + limit.RATE_SLACK_MPS * since
+    if least - slack <= altitude_m - last.altitude_m <= most + slack:
+        return None
+    return last.altitude_m + (least + most) / 2
 
 
 def _is_reachable(metres: float, seconds: int) -> bool:

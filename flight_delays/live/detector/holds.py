@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import radians, sin
 from statistics import fmean
 
 from flight_delays.live.airports import Airport
@@ -30,14 +31,20 @@ def follow_turns(aircraft: Aircraft, step: Step, airports: Sequence[Airport]) ->
         del trail[0]
 
     if not (hold := aircraft.hold):
-        is_low = height_m(aircraft, altitude, step.nearest) < limit.CIRCUIT_HEIGHT_M
-        in_circuit = is_low and step.distance_m < limit.VICINITY_M
+        in_circuit = any(
+            height_m(aircraft, mark.altitude_m, step.nearest) < limit.CIRCUIT_HEIGHT_M
+            and distance_m(mark, step.nearest) < limit.VICINITY_M
+            for mark in trail
+        )
         needed = limit.CIRCUIT_TURN_DEG if in_circuit else limit.HOLD_TURN_DEG
         aircraft.hold = _find_hold(aircraft, needed, airports)
     elif distance_m(hold, fix) > limit.HOLD_LEAVE_M:
         found = end_turns(aircraft)
     elif _is_turning(trail[-2], trail[-1], hold.direction):
-        aircraft.hold = hold._replace(end=fix.time, end_turned_deg=trail[-1].turned_deg)
+        began = trail[_turn_start(trail, len(trail) - 1, hold.direction)]
+        further = abs(trail[-1].turned_deg - began.turned_deg)
+        if began.time <= hold.end or further >= limit.HOLD_NEXT_TURN_DEG:
+            aircraft.hold = hold._replace(end=fix.time, end_turned_deg=trail[-1].turned_deg)
     elif fix.time - hold.end > limit.HOLD_STRAIGHT_SECONDS:
         found = end_turns(aircraft)
     return found
@@ -75,6 +82,13 @@ def _is_turning(start: Mark, end: Mark, direction: int) -> bool:
     return turn >= limit.TURNING_DEG_A_SECOND * (end.time - start.time)
 
 
+def _turn_start(trail: Sequence[Mark], place: int, direction: int) -> int:
+    """Where the turn that leads up to that mark began."""
+    while place and _is_turning(trail[place - 1], trail[place], direction):
+        place -= 1
+    return place
+
+
 def _find_hold(aircraft: Aircraft, needed_deg: float, airports: Sequence[Airport]) -> Hold | None:
     trail, now = aircraft.trail, aircraft.trail[-1]
     for first in reversed(range(len(trail))):
@@ -84,9 +98,7 @@ def _find_hold(aircraft: Aircraft, needed_deg: float, airports: Sequence[Airport
     else:
         return None
     direction, displacement = 1 if turn > 0 else -1, distance_m(trail[first], now)
-    while first and _is_turning(trail[first - 1], trail[first], direction):
-        first -= 1
-    marks = trail[first:]
+    marks = trail[_turn_start(trail, first, direction) :]
     turning = [pair for pair in pairwise(marks) if _is_turning(*pair, direction)]
     if not turning:
         return None
@@ -112,10 +124,15 @@ def _find_hold(aircraft: Aircraft, needed_deg: float, airports: Sequence[Airport
     )
 
 
+def _arc_m(start: Mark, end: Mark) -> float:
+    half = radians(min(abs(end.turned_deg - start.turned_deg), 180)) / 2
+    return distance_m(start, end) * (half / sin(half) if half else 1)
+
+
 def _is_waiting(marks: Sequence[Mark]) -> bool:
     """Not a departure that spirals up, nor a helicopter, a glider or a lesson."""
     first, last = marks[0], marks[-1]
-    flown = sum(distance_m(*pair) for pair in pairwise(marks))
+    flown = sum(_arc_m(*pair) for pair in pairwise(marks))
     return (
         distance_m(first, last) < limit.HOLD_DISPLACEMENT_M
         and last.altitude_m - first.altitude_m < limit.HOLD_CLIMB_M

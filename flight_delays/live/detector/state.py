@@ -73,6 +73,7 @@ class Aircraft:
     altitude_m: float | None = None
     """The last that was believed. It is barometric, so that changes in it are real."""
     altitude_time: int = 0
+    altitude_is_estimate: bool = False
     correction_m: float = 0
     """Geometric less barometric altitude, when both were last given."""
     peak_m: float | None = None

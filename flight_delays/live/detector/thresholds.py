@@ -12,11 +12,15 @@ MAX_SPEED_MPS = 400
 POSITION_SLACK_M = 2_000
 MAX_VERTICAL_MPS = 30
 ALTITUDE_SLACK_M = 60
+RATE_SLACK_MPS = 3
+"""How far the mean rate between two fixes can lie outside the rates that they report."""
 MAX_SINK_MPS = 15
 """On an approach."""
 MIN_HEIGHT_M = -400
 MAX_CORRECTION_M = 500
 """Between geometric and barometric altitude."""
+CORRECTION_STEP_M = 40
+"""How far that changes from one fix to the next."""
 DOUBTS = 2
 """After so many impossible values in a row, it is the earlier value that is dropped."""
 
@@ -54,6 +58,7 @@ LEVEL_M = 45
 GO_AROUND_DESCENT_M = 120
 GO_AROUND_REGAIN_M = 120
 STRONG_CLIMB_MPS = 2.5
+CLIMBING_MPS = 1.0
 GO_AROUND_SECONDS = 180
 
 # Hold
@@ -68,6 +73,8 @@ HOLD_HEIGHT_M = 600
 HOLD_SPEED_MPS = 60
 HOLD_CLIMB_M = 400
 TURNING_DEG_A_SECOND = 0.5
+HOLD_NEXT_TURN_DEG = 35
+"""After a straight leg, a smaller turn is a vector and does not prolong the hold."""
 HOLD_STRAIGHT_SECONDS = 180
 HOLD_LEAVE_M = 35_000
 TRAIL_STEP_SECONDS = 20

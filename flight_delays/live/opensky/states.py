@@ -13,6 +13,8 @@ UNLISTED_SECONDS = 300
 """For how long an aircraft that is no longer listed still gets messages."""
 CROWD = 5
 """So many aircraft do not fall silent in the same poll. If they seem to, the feed has failed."""
+SURVIVORS = 0.05
+"""Nor do all but this share of them."""
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Feed:
         listed, dropped = self._listed(reply)
         contacts = [min(_contact(position), now) for position in listed.values()]
         heard = sum(contact > memory.newest_contact for contact in contacts)
-        if not heard and memory.heard >= CROWD:
+        if memory.heard >= CROWD and heard < memory.heard * SURVIVORS:
             dropped += Counter(frozen_feed=len(listed))
             return Poll(now, [], len(reply.rows), dict(dropped), credits_left), []
 

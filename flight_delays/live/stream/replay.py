@@ -6,6 +6,7 @@ It runs the stream's own decoder and fleet, but needs neither Spark nor the chec
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
 
 from flight_delays.errors import UserError
 from flight_delays.live.airports import Airport, find_airports
@@ -34,7 +35,8 @@ def _text(seconds: int) -> str:
 
 
 def _detect(address: str, airports: Sequence[Airport], since: int) -> list[Event]:
-    """Reads from the oldest message, since an aircraft's state can go back any length of time."""
+    """What was reported from that time on, which includes events that began before it. It reads
+    from the oldest message, since an aircraft's state can go back any length of time."""
     events: list[Event] = []
     starts, after_expiry, ends = [], [], []
     for expired, chunks in read_partitions(address, TOPICS[Position]):
@@ -43,7 +45,9 @@ def _detect(address: str, airports: Sequence[Airport], since: int) -> list[Event
             decoded = (decode(Position, r.value(), r.timestamp()[1] // 1000) for r in chunk)
             positions = [position for position in decoded if position]
             first = first or next((position.polled_at for position in positions), None)
-            events += [event for event in fleet.advance(positions, airports) if event.time >= since]
+            for is_wanted, run in groupby(positions, lambda position: position.polled_at >= since):
+                reported = fleet.advance(run, airports)
+                events += reported if is_wanted else []
         if first:
             starts.append(first)
             ends.append(max(fleet.polls))
@@ -62,16 +66,19 @@ def _detect(address: str, airports: Sequence[Airport], since: int) -> list[Event
 
 
 def replay_events(settings: LiveSettings, since: datetime) -> Replayed:
-    airports = find_airports(settings.airports)
+    chosen = {airport.icao for airport in find_airports(settings.airports)}
     with open_database() as db:
         # Listed before Kafka is read, so what a running stream adds meanwhile is never removed.
-        listed = "select id from events where time >= %s and airport = any(%s)"
-        before = {
-            id_ for (id_,) in db.execute(listed, [since, [airport.icao for airport in airports]])
-        }
-    events = _detect(settings.kafka, airports, int(since.timestamp()))
-    found = {event.id for event in events}
+        listed = "select id, airport from events where coalesce(end_time, time) >= %s"
+        stored: dict[str, str] = dict(db.execute(listed, [since]))
+    # A hold that is a neighbour's would otherwise be found again as a chosen airport's.
+    watched = find_airports(sorted({*chosen, *stored.values()}))
+    events = _detect(settings.kafka, watched, int(since.timestamp()))
+    events = [event for event in events if event.airport in chosen]
+    found = [event.id for event in events]
+    gone = {id_ for id_, airport in stored.items() if airport in chosen} - set(found)
     with open_database() as db, db.transaction():
-        db.execute("delete from events where id = any(%s)", [list(before - found)])
+        db.execute("delete from events where id = any(%s)", [list(gone)])
+        known = db.execute("select id from events where id = any(%s)", [found]).fetchall()
         upsert(db, events)
-    return Replayed(len(found), len(found - before), len(before - found))
+    return Replayed(len(found), len(found) - len(known), len(gone))
