@@ -227,13 +227,18 @@ def predict(
 @commands.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The API has no login.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option(
+    "--wait", is_flag=True, help="Start even with no lake, and answer 503 until it comes."
+)
 @recent_options
 @home_option()
-def serve(home: Home, host: str, port: int, operations: Path | None, weather: Path | None) -> None:
+def serve(
+    home: Home, host: str, port: int, wait: bool, operations: Path | None, weather: Path | None
+) -> None:
     """Serve the report, and score flights over HTTP."""
     from flight_delays.cli import serve as server
 
-    server.serve(home, host, port, operations, weather)
+    server.serve(home, host, port, wait, operations, weather)
 
 
 @commands.command()

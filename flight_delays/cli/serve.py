@@ -13,18 +13,20 @@ from flight_delays.lake.manifest import read_manifest
 from flight_delays.lake.reader import require_lake
 from flight_delays.server.app import build_app
 from flight_delays.server.models import CurrentModels, Unready
-from flight_delays.server.report import CurrentReport
 
 
-def serve(home: Home, host: str, port: int, operations: Path | None, weather: Path | None) -> None:
-    require_lake(home, read_manifest(home))
+def serve(
+    home: Home, host: str, port: int, wait: bool, operations: Path | None, weather: Path | None
+) -> None:
+    if not wait:
+        require_lake(home, read_manifest(home))
     models = CurrentModels(home, operations, weather)
     try:
         with models.hold():
             pass
     except Unready as reason:
         # Whoever names recent data has come to score flights.
-        if operations or weather:
+        if (operations or weather) and not wait:
             raise
         print(f"Flights cannot be scored yet. {reason}", file=sys.stderr)
     try:
@@ -42,5 +44,5 @@ def serve(home: Home, host: str, port: int, operations: Path | None, weather: Pa
         f"Serving at http://{name}:{port}, described in /openapi.json (Ctrl-C stops it).",
         flush=True,
     )
-    app = build_app(models, CurrentReport(home), hosts)
+    app = build_app(home, models, hosts)
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

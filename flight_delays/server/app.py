@@ -12,6 +12,9 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from flight_delays.errors import UserError
+from flight_delays.home import Home
+from flight_delays.lake.manifest import read_manifest
+from flight_delays.lake.reader import require_lake
 from flight_delays.prediction.predictor import Prediction
 from flight_delays.server.models import CurrentModels, Unready
 from flight_delays.server.report import CurrentReport
@@ -46,8 +49,9 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(models: CurrentModels, report: CurrentReport, hosts: Sequence[str]) -> FastAPI:
+def build_app(home: Home, models: CurrentModels, hosts: Sequence[str]) -> FastAPI:
     """`hosts` are the names that it answers to, so that a web page cannot reach it by its own."""
+    report = CurrentReport(home)
     # FastAPI's pages of documentation load their scripts from another site.
     app = FastAPI(
         title="flight-delays", version=version("flight-delays"), docs_url=None, redoc_url=None
@@ -67,6 +71,10 @@ def build_app(models: CurrentModels, report: CurrentReport, hosts: Sequence[str]
     @app.get("/", response_class=HTMLResponse, responses={503: {"model": Problem}})
     def page() -> HTMLResponse:
         """The report, with a form that scores a flight."""
+        try:
+            require_lake(home, read_manifest(home))
+        except UserError as reason:
+            raise Unready(str(reason)) from None
         return HTMLResponse(report.html(), headers={"X-Frame-Options": "DENY"})
 
     @app.post("/predict", responses={422: {"model": Problem}, 503: {"model": Problem}})
@@ -80,5 +88,10 @@ def build_app(models: CurrentModels, report: CurrentReport, hosts: Sequence[str]
         """The version of each model that is served."""
         with models.hold() as predictor:
             return predictor.served
+
+    @app.get("/alive")
+    async def alive() -> dict[str, bool]:
+        """Answers as long as the server runs, whatever the state of the lake and the models."""
+        return {"alive": True}
 
     return app
