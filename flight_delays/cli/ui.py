@@ -1,27 +1,20 @@
 """`ui`: Dagster's web server and daemon, on the home's instance."""
 
-import json
 import os
 import signal
 import sys
 from collections.abc import Mapping
 
 from flight_delays.home import HOME_VARIABLE, Home
-from flight_delays.orchestration.instance import prepare_instance
+from flight_delays.orchestration.instance import prepare_instance, write_workspace
 from flight_delays.settings import OVERRIDE_VARIABLES, load_settings
-
-_LOCATION = {
-    "module_name": "flight_delays.orchestration.definitions",
-    "location_name": "flight_delays",
-}
 
 
 def serve_ui(home: Home, host: str, port: int, options: Mapping[str, str | None]) -> None:
     """Becomes `dagster dev`, so that Ctrl-C and signals reach it directly."""
     settings = load_settings(home, **options)
     instance = prepare_instance(home)
-    workspace = instance / "workspace.yaml"
-    workspace.write_text(json.dumps({"load_from": [{"python_module": _LOCATION}]}), "utf-8")
+    workspace = write_workspace(instance)
     os.environ |= {HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(instance)}
     for name, variable in OVERRIDE_VARIABLES.items():
         if options.get(name) or os.environ.get(variable):

@@ -1,5 +1,7 @@
 """What runs by itself: a sensor for new and republished months, and daily upkeep."""
 
+import os
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -12,6 +14,7 @@ from flight_delays.orchestration.events import freshness_event
 from flight_delays.orchestration.liveness import reap_dead_runs
 from flight_delays.orchestration.resources import Lakehouse
 from flight_delays.periods import describe
+from flight_delays.pipeline.first_load import FIRST_MONTHS_VARIABLE, first_months
 from flight_delays.pipeline.watch import find_news
 
 UPDATE_JOB = dg.define_asset_job(
@@ -28,6 +31,11 @@ _UNFINISHED = [
 @dg.sensor(
     job=UPDATE_JOB,
     minimum_interval_seconds=3600,
+    default_status=(
+        dg.DefaultSensorStatus.RUNNING
+        if os.environ.get(FIRST_MONTHS_VARIABLE)
+        else dg.DefaultSensorStatus.STOPPED
+    ),
     description="Loads months that are newer than the lake's, and those that were republished.",
 )
 def new_months(
@@ -39,17 +47,25 @@ def new_months(
     ):
         return dg.SkipReason("The last update is still running.")
     try:
-        news = find_news(lakehouse.home, lakehouse.settings(), context.cursor or "")
+        settings = lakehouse.settings()
+        if months := first_months(lakehouse.home, settings):
+            # With no key, a first load that was cut short is tried again at the next look.
+            return _update(months, run_key=None)
+        news = find_news(lakehouse.home, settings, context.cursor or "")
     except UserError as error:
         raise dg.Failure(str(error)) from None
     context.update_cursor(news.cursor)
     if not news.validators:
         return dg.SkipReason(news.note)
+    # A month that fails is tried again the next day, or as soon as its file changes.
+    return _update(news.validators, run_key=digest(news.validators, datetime.now(UTC).date()))
+
+
+def _update(months: Collection[str], run_key: str | None) -> dg.RunRequest:
     return dg.RunRequest(
-        # A month that fails is tried again the next day, or as soon as its file changes.
-        run_key=digest(news.validators, datetime.now(UTC).date()),
-        run_config={"ops": {OP_NAME: {"config": {"months": sorted(news.validators)}}}},
-        tags={"months": describe(news.validators)},
+        run_key=run_key,
+        run_config={"ops": {OP_NAME: {"config": {"months": sorted(months)}}}},
+        tags={"months": describe(months)},
     )
 
 

@@ -12,6 +12,7 @@ from flight_delays.orchestration.resources import Lakehouse
 from flight_delays.orchestration.specs import FRESHNESS
 from flight_delays.periods import between
 from flight_delays.pipeline import watch
+from flight_delays.pipeline.first_load import FIRST_MONTHS_VARIABLE
 from flight_delays.settings import Settings, load_settings
 from tests.flights import as_csv, as_zip, month_of_flights, write_archive
 from tests.support import checks, query
@@ -41,6 +42,10 @@ def test_what_the_sensor_asks_for(load, home, source, bts, monkeypatch):
     publish(bts, *between("2018-01", "2019-03"))
     assert "The lake is empty" in tick().skip_message
     assert bts.requests == []
+    assert new_months.default_status == dg.DefaultSensorStatus.STOPPED
+    monkeypatch.setenv(FIRST_MONTHS_VARIABLE, "2")
+    (first,) = tick().run_requests
+    assert (asked_for(first), first.run_key) == (["2019-02", "2019-03"], None)
 
     write_archive(source, "2019-01")
     load(home, source, ["2019-01"])
