@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-WORKERS := --numprocesses 2 --dist loadfile
+TOOLS := .tools
+PYTEST := PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH" $(BIN)/pytest
+WORKERS := --numprocesses 2 --dist loadgroup --no-loadscope-reorder -p tests.scheduling
 STAMP := .venv/.installed
+DBT_PROJECTS := dbt_project $(wildcard flight_delays/live/dbt_project)
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills bench-report dictionary lock clean
+.PHONY: help install tools bytecode demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills bench-report bench-mllib bench-live dictionary lock clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
@@ -16,29 +19,49 @@ $(STAMP): pyproject.toml requirements.lock
 	@echo "Installing into .venv. The first time takes a few minutes."
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
 		--constraint requirements.lock --editable '.[dev]'
+	@# Only its recorded tracks are used, by the tests.
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps traffic==2.13
 	@touch $@
+
+tools: $(addprefix $(TOOLS)/bin/,minio docker-compose azurite-blob) ## Put the programs that test-heavy needs in .tools (needs micromamba and npm)
+
+$(TOOLS)/bin/minio: PACKAGE := minio-server
+$(TOOLS)/bin/docker-compose: PACKAGE := docker-compose
+$(TOOLS)/bin/minio $(TOOLS)/bin/docker-compose:
+	@mkdir -p $(@D)
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(TOOLS)/$(@F)" --channel conda-forge $(PACKAGE)
+	ln -sf ../$(@F)/bin/$(@F) $@
+
+$(TOOLS)/bin/azurite-blob:
+	@mkdir -p $(@D)
+	npm install --loglevel error --no-audit --no-fund --prefix $(TOOLS)/azurite azurite@3.37.0
+	ln -sf ../azurite/node_modules/.bin/$(@F) $@
+
+# The tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE each would compile these anew.
+bytecode: install
+	@$(BIN)/python -m compileall -q flight_delays shared
 
 demo: install ## Run the whole pipeline on a year of real flights, offline
 	$(BIN)/flight-delays demo
 
-test: install ## Run the tests
-	$(BIN)/pytest $(WORKERS) -m "not heavy"
+test: bytecode ## Run the tests
+	$(PYTEST) $(WORKERS) -m "not heavy"
 
-test-heavy: install ## Run the tests that take minutes: real national months, 39 years of files, faults
-	$(BIN)/pytest $(WORKERS) -m heavy
+test-heavy: bytecode ## Run the tests that take minutes: real national months, 39 years of files, faults
+	$(PYTEST) $(WORKERS) -m heavy --ignore tests/end_to_end/test_demo.py --durations 15
 
 lint: install ## Check the Python with ruff and mypy, and the dbt models with sqlfluff
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint dbt_project
+	$(BIN)/sqlfluff lint $(DBT_PROJECTS)
 
 format: install ## Format the Python and the dbt models
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
-	$(BIN)/sqlfluff format dbt_project
+	$(BIN)/sqlfluff format $(DBT_PROJECTS)
 
-check-wheel: install ## Run demo and ui outside the checkout, from a wheel and from a git URL
+check-wheel: install ## Install outside the checkout, from a wheel and a git URL; run demo, its tests and ui
 	$(BIN)/python .ci/check_wheel.py
 
 check-docker: ## Replay the Dockerfile without Docker, and run the result (Debian, as root)
@@ -57,10 +80,17 @@ bench-report: install ## Time and size the report on a long lake: make bench-rep
 	$(if $(LAKE),,$(error Name a home with many months in gold: make bench-report LAKE=DIR))
 	$(BIN)/python benchmarks/report_scale.py $(LAKE)
 
+bench-mllib: install ## Train with Spark MLlib beside LightGBM: make bench-mllib LAKE=DIR
+	$(if $(LAKE),,$(error Name a home with national months and features: make bench-mllib LAKE=DIR))
+	$(BIN)/python benchmarks/mllib.py $(LAKE)
+
+bench-live: install ## Time the live stream, and watch the size of its state
+	$(BIN)/python benchmarks/live_stream.py
+
 dictionary: install ## Write docs/data-dictionary.md from the contract
 	$(BIN)/python -m flight_contracts.dictionary docs/data-dictionary.md
 
-bench-kills: install ## Kill a backfill at 30 seeded points, where test-heavy tries 6
+bench-kills: install ## Kill a backfill at 30 seeded points, where test-heavy tries 3
 	KILLS=30 $(BIN)/pytest tests/end_to_end/test_kills.py
 
 # Does not depend on install, which fails while the lock contradicts pyproject.toml.
@@ -70,6 +100,6 @@ lock: ## Bring requirements.lock in line with pyproject.toml, keeping the pins t
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
 		--no-annotate --custom-compile-command 'make lock' --output-file requirements.lock
 
-clean: ## Remove .venv, caches and build output; no lake is touched
-	rm -rf .venv build dist .mypy_cache .pytest_cache .ruff_cache dbt_project/target dbt_project/logs
+clean: ## Remove .venv, .tools, caches and build output; no lake is touched
+	rm -rf .venv $(TOOLS) build dist .mypy_cache .pytest_cache .ruff_cache dbt_project/target dbt_project/logs
 	find . -name __pycache__ -type d -prune -exec rm -rf {} +

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
-from smoke import CHECKOUT, LOOPBACK, check_demo, check_ui, free_port, run
+from smoke import ASSETS, CHECKOUT, LOOPBACK, check_ui, free_port, run
 
 # Debian 12's own Python is 3.11.
 BASE_IMAGE, SUITE = "python:3.11-slim-bookworm", "bookworm"
@@ -26,6 +26,15 @@ BASE_PATH = "/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 NETWORK_FILES = ("/etc/hosts", "/etc/resolv.conf", "/etc/pip.conf", CERTIFICATES)
 NETWORK_VARIABLES = re.compile(r"(https?|no)_proxy|pip_(index_url|default_timeout)", re.IGNORECASE)
+
+# Compiling every installed module takes longer than the install. Those in use are kept here.
+BYTECODE = "/tmp/bytecode"
+
+FLIGHTS = """\
+FlightDate,Reporting_Airline,Flight_Number_Reporting_Airline,Origin,Dest,CRSDepTime,DepDelay
+2019-01-15,AA,1,JFK,LAX,0900,20
+2019-01-15,DL,2,ATL,ORD,1730,-3
+"""
 
 
 @dataclass
@@ -47,7 +56,7 @@ class Image:
         """The namespaces end with the command, and take its mounts and processes with them."""
         users = [line.split(":") for line in self.outside("/etc/passwd").read_text().splitlines()]
         home = next((user[5] for user in users if user[2] == self.uid), "/")
-        env = {"HOME": home} | self.env | extra_env
+        env = {"HOME": home, "PYTHONPYCACHEPREFIX": f"{BYTECODE}-{self.uid}"} | self.env | extra_env
         return [
             *("unshare", "--mount", "--pid", "--kill-child", "--mount-proc"),
             *(f"--root={self.root}", f"--wd={self.workdir}"),
@@ -101,11 +110,18 @@ def bootstrap(image: Image) -> None:
 def replay(image: Image, line: str) -> None:
     instruction, _, rest = line.partition(" ")
     match instruction, shlex.split(rest):
-        case "FROM", [base] if base == BASE_IMAGE:
+        case "FROM", [base, "AS", "base"] if base == BASE_IMAGE:
             bootstrap(image)
+        case "FROM", ["base", "AS", "server"]:
+            # The server's steps go on in the same folder, so the plain image is tried first.
+            use(image)
         case "RUN", _:
             network = {k: v for k, v in os.environ.items() if NETWORK_VARIABLES.fullmatch(k)}
-            run(*image.inside("/bin/sh", "-c", rest, PIP_CERT=CERTIFICATES, **network))
+            run(
+                *image.inside(
+                    "/bin/sh", "-c", rest, PIP_CERT=CERTIFICATES, PIP_COMPILE="0", **network
+                )
+            )
         case "COPY", [*sources, destination] if not rest.startswith("--"):
             copy(image, sources, destination)
         case "ENV", pairs:
@@ -133,15 +149,31 @@ def use(image: Image) -> None:
         sys.exit("The image runs as root.")
     if "0.0.0.0" not in image.cmd or not set(image.ports) & set(image.cmd):
         sys.exit("The default command must listen on 0.0.0.0, at a port that EXPOSE names.")
+    if image.outside("/usr/lib/jvm").exists():
+        sys.exit("The plain image has Java.")
 
-    check_demo(image.inside(*image.entrypoint))
+    image.outside("/flights.csv").write_text(FLIGHTS, "utf-8")
+    run(*image.inside(*image.entrypoint, "run", "--source", "/flights.csv", "--until", "gold"))
+    # It needs a library from Debian, and two flights train no model.
+    run(*image.inside("python", "-c", "import lightgbm"))
     if not any(image.outside(f"{volume}/lake/manifest.json").exists() for volume in image.volumes):
         sys.exit("The lake is not on a volume.")
 
     # The replay shares this machine's network, so the server is moved to a free loopback port.
     port = free_port()
     moved = {"0.0.0.0": LOOPBACK} | dict.fromkeys(image.ports, str(port))
-    check_ui(image.inside(*image.entrypoint, *(moved.get(word, word) for word in image.cmd)), port)
+    command = [*image.entrypoint, *(moved.get(word, word) for word in image.cmd)]
+    check_ui(image.inside(*command), port, ASSETS)
+
+
+def use_server(image: Image) -> None:
+    """It has what the services in deploy/compose.yaml call."""
+    if image.uid == "0":
+        sys.exit("The server's image runs as root.")
+    for program in ("java", "pg_dump", "curl"):
+        print(run(*image.inside(program, "--version")).splitlines()[0], flush=True)
+    run(*image.inside("python", "-c", "import confluent_kafka, dagster_postgres, psycopg"))
+    run(*image.inside("sh", "-c", "test -w ~/.ivy2.5.2"))
 
 
 def main() -> None:
@@ -150,10 +182,13 @@ def main() -> None:
     os.umask(0o022)
     with tempfile.TemporaryDirectory(prefix="flight-delays-image-") as folder:
         image = Image(Path(folder, "root"))
-        for line in meaningful_lines("Dockerfile"):
+        *steps, last = meaningful_lines("Dockerfile")
+        if last != "FROM base":
+            sys.exit("The Dockerfile must end with `FROM base`, so that the plain image is built.")
+        for line in steps:
             print(line, flush=True)
             replay(image, line)
-        use(image)
+        use_server(image)
 
 
 if __name__ == "__main__":

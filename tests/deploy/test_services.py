@@ -3,7 +3,6 @@
 import re
 
 import pytest
-import requests
 
 from flight_delays.home import Home
 from flight_delays.landing.sources import archive_names
@@ -11,6 +10,7 @@ from flight_delays.periods import between
 from tests.dagster_ui import finished_runs
 from tests.deploy.compose import Deployment, resolve
 from tests.flights import month_of_flights, write_archive
+from tests.report_page import open_report
 from tests.servers.processes import wait_for
 from tests.support import fingerprints, query
 
@@ -19,7 +19,9 @@ MONTHS = between("2019-01", "2019-04")
 
 
 @pytest.mark.heavy
-def test_the_sensor_fills_an_empty_lake_and_keeps_it_up_to_date(load, bts, source, tmp_path):
+def test_the_sensor_fills_an_empty_lake_and_keeps_it_up_to_date(
+    load, chromium, bts, source, tmp_path
+):
     def publish(period, rows):
         bts.files[archive_names(period)[0]] = write_archive(source, period, rows).read_bytes()
 
@@ -36,8 +38,8 @@ def test_the_sensor_fills_an_empty_lake_and_keeps_it_up_to_date(load, bts, sourc
         home = Home(deployment.home)
         assert runs(1) == ["SUCCESS"]
         assert query(home, "select count(*) from fact_flight") == [(90 * 30,)]
-        page = requests.get(deployment.url("report"))
-        assert (page.status_code, "2019-03" in page.text) == (200, True)
+        with open_report(chromium, deployment.url("report") + "/") as report:
+            assert report.cards()["Flights"] == "2,700"
 
         # January loses ten flights, February stays, March comes back corrupt, and April is new.
         publish("2019-01", month_of_flights("2019-01", 30)[10:])

@@ -1,4 +1,8 @@
+"""`make check-wheel` runs these, on the demo of a copy that it installed from a wheel."""
+
 import json
+import os
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -12,9 +16,13 @@ from flight_delays.models.split import SPLITS
 from tests.report_page import open_report, percent
 from tests.support import query, served
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture(scope="module")
 def demo(command, tmp_path_factory):
+    if folder := os.environ.get("FINISHED_DEMO"):
+        return Home(Path(folder, "home")), Path(folder, "printed.txt").read_text("utf-8")
     home = Home(tmp_path_factory.mktemp("demo"))
     return home, command("demo", "--home", home.root).stdout
 

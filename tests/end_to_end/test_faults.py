@@ -1,7 +1,6 @@
 """What a long backfill meets, each on real processes."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -50,8 +49,7 @@ def small_disk(tmp_path):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("free", [0, 4_000_000])
-def test_a_full_disk(command, load, source, small_disk, free):
+def test_a_full_disk(command, load, source, small_disk):
     home = Home(small_disk / "home")
     options = ["--home", home.root, "--source", source, "--until", "silver"]
     write_archive(source, "2019-01")
@@ -60,11 +58,12 @@ def test_a_full_disk(command, load, source, small_disk, free):
     write_archive(source, "2019-02", month_of_flights("2019-02", 600))
 
     filler = small_disk / "filler"
-    filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - free))
-    assert "The disk is full" in command("run", *options, code=1).stderr
-    assert fingerprints(home, DATA) == before
+    for free in (0, 4_000_000):
+        filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - free))
+        assert "The disk is full" in command("run", *options, code=1).stderr, free
+        assert fingerprints(home, DATA) == before
+        filler.unlink()
 
-    filler.unlink()
     command("run", *options)
     assert query(home, MONTHS.format("silver_flights")) == [("2019-01", 310), ("2019-02", 16_800)]
 
@@ -87,26 +86,25 @@ def test_a_read_only_home_can_be_read_and_says_why_it_cannot_be_loaded(
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("moment", ["silver checked", "with dbt", "Trying again"])
-def test_ctrl_c(command, home, bts, moment):
+def test_ctrl_c_at_each_stage(command, home, bts):
     for period in between("2019-01", "2019-03"):
         bts.files[archive_names(period)[0]] = as_zip(as_csv(month_of_flights(period)))
-    if moment == "Trying again":
-        bts.faults[archive_names("2019-01")[0]] = [503] * 3
+    bts.faults[archive_names("2019-01")[0]] = [503] * 3
     options = ["run", "--home", home.root, "--source", bts.url, "--until", "gold"]
-    process = start(*options)
-    read_until(process, moment)
-    os.killpg(process.pid, signal.SIGINT)
-    try:
-        said = process.communicate(timeout=60)[0]
-    finally:
-        process.kill()
-    assert process.returncode != 0
-    assert "The run was stopped" in said
-    assert "Traceback" not in said
-    assert not home.manifest.exists()
+    for moment in ("Trying again", "silver checked", "with dbt"):
+        process = start(*options)
+        read_until(process, moment)
+        os.killpg(process.pid, signal.SIGINT)
+        try:
+            said = process.communicate(timeout=60)[0]
+        finally:
+            process.kill()
+        assert process.returncode != 0, moment
+        assert "The run was stopped" in said, moment
+        assert "Traceback" not in said, moment
+        assert not home.manifest.exists(), moment
+        bts.faults.clear()
 
-    bts.faults.clear()
     command(*options)
     assert query(home, "select count(*) from fact_flight") == [(900,)]
 
@@ -163,41 +161,3 @@ def test_two_runs_and_a_backfill_at_once_with_a_reader_throughout(load, source, 
             finished.set()
         assert len(reading.result()) > 2
     assert query(home, "select count(*), count(distinct period) from fact_flight") == [(2120, 7)]
-
-
-SENSOR = """
-mutation {
-  startSensor(sensorSelector: {
-    repositoryName: "__repository__"
-    repositoryLocationName: "flight_delays"
-    sensorName: "new_months"
-  }) { __typename }
-}"""
-
-
-@pytest.mark.heavy
-def test_the_sensor_brings_everything_downstream_up_to_date(load, home, bts, source, tmp_path):
-    def publish(period, rows):
-        bts.files[archive_names(period)[0]] = write_archive(source, period, rows).read_bytes()
-
-    months = between("2019-01", "2019-04")
-    for period in months[:3]:
-        publish(period, month_of_flights(period, 30))
-    load(home, bts.url, months[:3], "features")
-
-    # January loses ten flights, February stays, March comes back corrupt, and April is new.
-    publish("2019-01", month_of_flights("2019-01", 30)[10:])
-    publish("2019-04", month_of_flights("2019-04", 30))
-    march = archive_names("2019-03")[0]
-    bts.files[march] = re.sub(b"(?s)(?<=^.{999}).{9}", b"corrupted", bts.files[march])
-    with dagster_ui(home, "--source", bts.url) as url:
-        assert graphql(url, SENSOR)["startSensor"]["__typename"] == "Sensor"
-        assert wait_for(lambda: finished_runs(url), "the sensor's run") == ["FAILURE"]
-
-    load(fresh := Home(tmp_path / "fresh"), source, months, "features")
-    tables = [*DATA, "fact_flight", "features_day_ahead"]
-    assert fingerprints(home, tables) == fingerprints(fresh, tables)
-    assert query(home, "select period, check_name from check_results where status = 'failed'") == [
-        ("2019-03", "archive_crc")
-    ]
-    assert query(home, "select count(*) from model_scores") == [(4,)]

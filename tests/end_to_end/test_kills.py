@@ -26,7 +26,7 @@ MONTHS = ["2019-01", "2019-02", "2019-03"]
 LAYERS = ["bronze_flights", "silver_flights", "fact_flight", "fact_delay_attribution", "dim_date"]
 COMPARED = [name for name in TABLES if name != "check_results"]
 # `make bench-kills` asks for 30.
-KILLS = int(os.environ.get("KILLS", 6))
+KILLS = int(os.environ.get("KILLS", 3))
 
 
 def run(point, home, source):
@@ -71,8 +71,11 @@ def test_readers_see_whole_months_and_a_rerun_converges(tmp_path):
     commits = [n for n, line in enumerate(changes, 1) if "os.rename" in line and "/lake/" in line]
     others = [n for n in range(1, commits[-1]) if n not in commits]
     chance = random.Random(3)
-    aimed = chance.sample(commits[:-1], KILLS * 2 // 3 - 1)
-    points = sorted([*aimed, commits[-1], *chance.sample(others, KILLS // 3)])
+    # One always falls after the facts are committed, and before the manifest names them.
+    facts = next(n for n in commits if "/lake/fact_flight/" in changes[n - 1])
+    torn = next(n for n in commits if n > facts and "manifest" in changes[n - 1])
+    aimed = chance.sample([n for n in commits[:-1] if n != torn], KILLS * 2 // 3 - 2)
+    points = sorted([torn, *aimed, commits[-1], *chance.sample(others, KILLS // 3)])
 
     def kill_and_look(point):
         home = Home(tmp_path / f"killed-{point:03}")

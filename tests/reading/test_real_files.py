@@ -67,7 +67,9 @@ def test_the_file_with_no_carrier_is_refused(shared_data, load_all, home):
 
 
 @pytest.mark.heavy
-def test_all_328_months_since_1987(shared_data, load_all, home, source):
+def test_all_328_months_since_1987(shared_data, load_all, home, source, monkeypatch):
+    # Two batches show what six would, and each pays for dbt.
+    monkeypatch.setattr("flight_delays.pipeline.run.BATCH_MONTHS", 164)
     with tarfile.open(shared_data / "bts" / "eras.tar.xz") as packed:
         packed.extractall(source, filter="data")
     files = list((source / "eras").iterdir())
