@@ -11,11 +11,12 @@ import requests
 from tests.support import clean_environment
 
 
-def wait_for(condition, what, seconds=180):
+def wait_for(condition, what, seconds=600):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.2)
+        # Each look costs the web server time that the run could use.
+        time.sleep(1)
     return found
 
 

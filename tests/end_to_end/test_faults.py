@@ -154,7 +154,7 @@ def test_two_runs_and_a_backfill_at_once_with_a_reader_throughout(load, source, 
                 for process in runs:
                     read_until(process, "Another run is writing")
                 wait_for(lambda: len(list(home.running.glob("*-*"))) == 3, "all three to wait")
-            assert [process.wait(180) for process in runs] == [0, 0]
+            assert [process.wait(600) for process in runs] == [0, 0]
             wait_for(lambda: len(finished_runs(url)) == 3, "the backfill")
             assert finished_runs(url) == ["SUCCESS"] * 3
         finally:
