@@ -79,11 +79,11 @@ def train(home, force=False, **settings):
 
 
 @contextmanager
-def served(home):
+def served(home, *options):
     """Runs `serve` on a free port of loopback, and gives its address."""
-    words = ["-m", "flight_delays", "serve", "--port", "0", "--home", str(home.root)]
-    options = {"stdout": subprocess.PIPE, "text": True, "env": clean_environment()}
-    with subprocess.Popen([sys.executable, *words], **options) as server:
+    words = ["-m", "flight_delays", "serve", "--port", "0", "--home", str(home.root), *options]
+    settings = {"stdout": subprocess.PIPE, "text": True, "env": clean_environment()}
+    with subprocess.Popen([sys.executable, *words], **settings) as server:
         try:
             yield server.stdout.readline().split()[2].rstrip(",")
         finally:

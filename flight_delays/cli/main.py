@@ -238,15 +238,29 @@ def predict(
 @click.option(
     "--wait", is_flag=True, help="Start even with no lake, and answer 503 until it comes."
 )
+@click.option(
+    "--allow-host",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help="Answer only to this name, to localhost and to 127.0.0.1. It may be repeated. [default: "
+    "any name, unless --host is on loopback]",
+)
 @recent_options
 @home_option()
 def serve(
-    home: Home, host: str, port: int, wait: bool, operations: Path | None, weather: Path | None
+    home: Home,
+    host: str,
+    port: int,
+    names: tuple[str, ...],
+    wait: bool,
+    operations: Path | None,
+    weather: Path | None,
 ) -> None:
     """Serve the report, and score flights over HTTP."""
     from flight_delays.cli import serve as server
 
-    server.serve(home, host, port, wait, operations, weather)
+    server.serve(home, host, port, names, wait, operations, weather)
 
 
 @commands.command()

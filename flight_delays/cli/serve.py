@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from collections.abc import Sequence
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -17,7 +18,13 @@ from flight_delays.server.models import CurrentModels, Unready
 
 
 def serve(
-    home: Home, host: str, port: int, wait: bool, operations: Path | None, weather: Path | None
+    home: Home,
+    host: str,
+    port: int,
+    names: Sequence[str],
+    wait: bool,
+    operations: Path | None,
+    weather: Path | None,
 ) -> None:
     board = live_part("flight_delays.live.board.routes:Board")
     if not wait and not board:
@@ -41,7 +48,8 @@ def serve(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address, port = listener.getsockname()[:2]
     name = f"[{host}]" if ":" in host else host
-    hosts = [name, "localhost", "127.0.0.1"] if ip_address(address).is_loopback else ["*"]
+    is_open = not names and not ip_address(address).is_loopback
+    hosts = ["*"] if is_open else [name, *names, "localhost", "127.0.0.1"]
     app = build_app(home, models, hosts, board and board(home))
     print(
         f"Serving at http://{name}:{port}, described in /openapi.json (Ctrl-C stops it).",

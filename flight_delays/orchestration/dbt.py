@@ -16,6 +16,7 @@ from typing import Any
 
 from dagster_dbt import DbtCliResource
 from dagster_dbt.core.dbt_cli_invocation import DbtCliInvocation
+from packaging.version import Version
 from platformdirs import user_cache_path
 
 from flight_delays.digest import digest
@@ -26,11 +27,18 @@ _PARSE_CACHE = "partial_parse.msgpack"
 _BUILD = ["build", "--exclude-resource-type", "unit_test"]
 
 
+class _InstalledDbt(DbtCliResource):
+    @property
+    def _cli_version(self) -> Version:
+        """dagster-dbt would run `dbt --version`, which takes seconds and asks PyPI for news."""
+        return Version(version("dbt-core"))
+
+
 def invoke(project: Path, arguments: Sequence[str]) -> DbtCliInvocation:
     """Runs dbt to its end. A failed test is a result, and raises nothing."""
     # The dbt that was installed with this package, whether or not its folder is on PATH.
     scripts = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    dbt = DbtCliResource(
+    dbt = _InstalledDbt(
         project_dir=project,
         profiles_dir=project,
         dbt_executable=shutil.which("dbt", path=scripts) or "dbt",

@@ -1,4 +1,5 @@
 import json
+import subprocess
 from datetime import date
 
 import duckdb
@@ -144,3 +145,17 @@ def test_an_error_in_dbt_is_recorded_for_its_months(load, home, source):
     failure = load(home, source, ["2019-01"], "gold", dbt=broken_dbt)["2019-01"]
     assert failure["message"].startswith("dbt could not build model.flight_delays.dim_carrier")
     assert query(home, "select count(*) from silver_flights") == [(0,)]
+
+
+def test_dbt_is_not_asked_for_its_version_which_it_would_look_up_online(tmp_path, monkeypatch):
+    started = []
+
+    def refuse(_process, words, *_, **__):
+        started.append(words)
+        raise InterruptedError
+
+    copy_project(tmp_path)
+    monkeypatch.setattr(subprocess.Popen, "__init__", refuse)
+    with pytest.raises(InterruptedError):
+        invoke(tmp_path, ["parse"])
+    assert "parse" in started[0]

@@ -315,3 +315,40 @@ def test_the_detector_adds_only_the_standard_library_to_the_package():
         "print(*{m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "flight_delays\n"
+
+
+@pytest.mark.parametrize("metres", [-800, -400, -200, 200, 400, 800])
+@pytest.mark.parametrize("place", [-1, -2, -3])
+def test_a_spike_that_the_vertical_rate_denies_does_not_hide_a_landing(place, metres):
+    positions = Flight().descend(120).positions(silence=150)
+    spiked = [p for p in positions if p.time_position][place]
+    spike = replace(spiked, baro_altitude_m=spiked.baro_altitude_m + metres)
+    assert kinds([spike if p is spiked else p for p in positions]) == ["arrival"]
+
+
+def test_a_low_spike_with_no_vertical_rates_is_no_go_around():
+    flight = Flight(-20, 1_180).descend(700).fly(180)
+    positions = changed(flight.positions(), vertical_rate_mps=None)
+    for place, spiked in enumerate(positions):
+        spike = replace(spiked, baro_altitude_m=spiked.baro_altitude_m - 300)
+        assert kinds([*positions[:place], spike, *positions[place + 1 :]]) == []
+
+
+def test_a_stray_ground_flag_on_final_is_no_second_arrival():
+    positions = Flight().land().positions()
+    stray = next(p for p in positions if p.baro_altitude_m < 350)
+    assert found([replace(p, on_ground=True) if p is stray else p for p in positions]) == found(
+        positions
+    )
+
+
+def test_vectors_after_a_hold_do_not_prolong_it():
+    flight = Flight(30, 2_500).fly(1, 110).hold(2)
+    for _ in range(2):
+        flight.fly(50, 110).fly(20, 110, turn=1.5).fly(100, 110)
+    [hold] = found(flight.positions(silence=150))
+    assert hold.end_time == START + 420
+
+
+def test_a_slow_hold_is_measured_along_its_arcs():
+    assert kinds(Flight(30, 2_000).fly(600, 62, turn=3).positions()) == ["hold"]

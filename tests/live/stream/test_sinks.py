@@ -3,6 +3,9 @@ from itertools import permutations
 
 import pytest
 
+from flight_delays.errors import UserError
+from flight_delays.home import DATABASE_VARIABLE
+from flight_delays.live.database import database_url
 from flight_delays.live.events import Event
 from flight_delays.live.messages import Alert, Observation, Poll, Position
 from flight_delays.live.stream.batches import record_batch
@@ -77,3 +80,11 @@ def test_a_batch_is_remembered_for_a_week_unless_it_lost_messages(db, caplog, da
     )
     assert db.execute("select lost from stream_batches").fetchall() == kept
     assert ("Kafka deleted 18 messages" in caplog.text) == (read == 12)
+
+
+@pytest.mark.parametrize("password", ["hunter2/x", "1/hunter2", "x@hunter2"])
+def test_no_part_of_an_unescaped_password_is_repeated(password, monkeypatch):
+    monkeypatch.setenv(DATABASE_VARIABLE, f"postgresql://flights:{password}@127.0.0.1/live")
+    with pytest.raises(UserError, match="give it in PGPASSWORD") as error:
+        database_url()
+    assert "hunter2" not in str(error.value)
