@@ -39,8 +39,8 @@ def invoke(project: Path, arguments: Sequence[str]) -> DbtCliInvocation:
     # The dbt that was installed with this package, whether or not its folder is on PATH.
     scripts = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     dbt = _InstalledDbt(
-        project_dir=project,
-        profiles_dir=project,
+        project_dir=str(project),
+        profiles_dir=str(project),
         dbt_executable=shutil.which("dbt", path=scripts) or "dbt",
         global_config_flags=["--quiet", "--log-level-file", "none"],
     )

@@ -150,8 +150,8 @@ def test_an_error_in_dbt_is_recorded_for_its_months(load, home, source):
 def test_dbt_is_not_asked_for_its_version_which_it_would_look_up_online(tmp_path, monkeypatch):
     started = []
 
-    def refuse(_process, words, *_, **__):
-        started.append(words)
+    def refuse(_process, args, *_, **__):
+        started.append(args)
         raise InterruptedError
 
     copy_project(tmp_path)

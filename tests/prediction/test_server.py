@@ -12,7 +12,7 @@ FLIGHT = {"date": "2019-08-30", "carrier": "AA", "origin": "JFK", "dest": "ORD",
 
 @pytest.fixture
 def url(copied):
-    with served(copied) as address:
+    with served(copied, "--allow-host", "proxy.test") as address:
         yield address
 
 
@@ -40,6 +40,7 @@ def test_it_scores_refuses_and_follows_the_lake(url, copied):
         reply = post(*flights)
         assert (reply.status_code, message in reply.json()["detail"]) == (422, True)
     assert post(FLIGHT, headers={"Host": "elsewhere.test"}).status_code == 400
+    assert post(FLIGHT, headers={"Host": "proxy.test"}).status_code == 200
     with socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2]))) as raw:
         head = f"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: {MAX_BODY_BYTES + 1}"
         raw.sendall(f"{head}\r\n\r\n".encode())
