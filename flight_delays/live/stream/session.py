@@ -38,6 +38,8 @@ def open_session(home: Home) -> Iterator[SparkSession]:
         ) from None
     jars = load_settings(home).spark_jars
     config = _CONFIG | STREAM_CONFIG | _jar_config(jars)
+    # Creating a table makes this folder, which would otherwise be in the working directory.
+    config["spark.sql.warehouse.dir"] = str(home.root / "live" / "warehouse")
     if not jars:
         config["spark.jars.packages"] += f",{kafka_package()}"
     elif "spark-sql-kafka" not in config["spark.jars"]:

@@ -7,7 +7,7 @@ from typing import get_args
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.functions import arrow_udf
+from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
 
 from flight_delays.live.messages import TOPICS, Position
 from flight_delays.live.stream.decode import clean_json
@@ -41,7 +41,7 @@ def _clean(topics: pa.Array, values: pa.Array, sent_at: pa.Array) -> pa.Array:
 
 def well_formed(records: DataFrame) -> DataFrame:
     """Each message's `topic`, `offset` and `json`. The malformed are counted and left out."""
-    clean = arrow_udf(_clean, "string")("topic", "value", "sent_at")
+    clean = arrow_udf(_clean, "string", ArrowUDFType.SCALAR)("topic", "value", "sent_at")
     return (
         records.select("topic", "offset", clean.alias("json"))
         .observe(COUNTS, F.count_if(F.isnull("json")).alias("malformed"))
