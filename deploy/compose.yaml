@@ -174,6 +174,7 @@ services:
   stream:
     <<: *live
     command: flight-delays live stream
+    stop_grace_period: 60s
 
 configs:
   databases:

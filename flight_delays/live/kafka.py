@@ -25,9 +25,9 @@ CONNECT_SECONDS = 30
 _COMPLAINT_SECONDS = 60
 
 
-def _connection(settings: LiveSettings) -> dict[str, str | int | float | bool]:
+def connection(address: str) -> dict[str, str | int | float | bool]:
     """The client's own log repeats each failed connection, and its metrics go to the broker."""
-    return {"bootstrap.servers": settings.kafka, "log_level": 0, "enable.metrics.push": False}
+    return {"bootstrap.servers": address, "log_level": 0, "enable.metrics.push": False}
 
 
 def create_topics(settings: LiveSettings) -> None:
@@ -37,7 +37,7 @@ def create_topics(settings: LiveSettings) -> None:
         NewTopic(name, POSITION_PARTITIONS if kind is Position else 1, config=config)
         for kind, name in TOPICS.items()
     ]
-    admin = AdminClient(_connection(settings))
+    admin = AdminClient(connection(settings.kafka))
     for creation in admin.create_topics(topics, request_timeout=CONNECT_SECONDS).values():
         try:
             creation.result()
@@ -71,7 +71,7 @@ class Publisher:
         self._quiet_until = 0.0
         self._producer = Producer(
             {
-                **_connection(settings),
+                **connection(settings.kafka),
                 "enable.idempotence": True,
                 "message.timeout.ms": 0,
                 "queue.buffering.max.messages": BUFFER_MESSAGES,

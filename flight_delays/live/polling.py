@@ -78,6 +78,9 @@ class PositionPoller:
         started = time.monotonic()
         try:
             reply, credits_left = self._opensky.states(self._boxes)
+            # Every true reply after it would seem old, and be left out.
+            if reply.time > time.time() + FORGET_SECONDS:
+                raise ServiceError("OpenSky's reply is dated well ahead of this machine's clock.")
         except RateLimited as error:
             self._say(str(error))
             wait = max(error.wait_seconds, self._seconds, MIN_RATE_LIMIT_SECONDS)

@@ -260,3 +260,13 @@ def test_without_a_broker_the_buffer_is_bounded_and_the_loss_is_told(monkeypatch
         publisher.send(Position("a00001", START + 3))
     with pytest.raises(UserError, match="3 messages were not delivered"):
         publisher.flush(0)
+
+
+def test_a_reply_from_the_future_does_not_hide_those_after_it(tmp_path):
+    sent = []
+    with serve_opensky([REPLIES[0] | {"time": int(time.time()) + 86_400}, *REPLIES]) as opensky:
+        poller = PositionPoller(LiveSettings(**opensky.settings), sent.append, tmp_path / "m")
+        for _ in range(3):
+            poller.poll()
+    polls = [message.polled_at for message in sent if isinstance(message, Poll)]
+    assert polls == [reply["time"] for reply in REPLIES[:2]]

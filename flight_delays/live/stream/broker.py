@@ -7,10 +7,10 @@ from confluent_kafka import Consumer, KafkaException, Message, TopicCollection, 
 from confluent_kafka.admin import AdminClient
 
 from flight_delays.errors import UserError
+from flight_delays.live.kafka import connection
 from flight_delays.live.messages import TOPICS
 
 _ANSWER_SECONDS = 10
-_QUIET = {"log_level": 0, "enable.metrics.push": False}
 
 
 def _unreachable(address: str, reason: object) -> UserError:
@@ -22,7 +22,7 @@ def _unreachable(address: str, reason: object) -> UserError:
 
 def topic_ids(address: str) -> dict[type, str]:
     """A topic that is deleted and made again has another id."""
-    admin = AdminClient({"bootstrap.servers": address, **_QUIET})
+    admin = AdminClient(connection(address))
     names = TopicCollection(list(TOPICS.values()))
     try:
         found = admin.describe_topics(names, request_timeout=_ANSWER_SECONDS)
@@ -33,9 +33,12 @@ def topic_ids(address: str) -> dict[type, str]:
 
 def read_partitions(address: str, topic: str) -> Iterator[tuple[bool, Iterator[list[Message]]]]:
     """For each partition: whether older messages have expired, and those that it holds now."""
-    config = {"group.id": "flight-delays", "enable.auto.commit": False, **_QUIET}
-    config |= {"auto.offset.reset": "earliest", "bootstrap.servers": address}
-    with closing(Consumer(config)) as consumer:
+    config = {
+        "group.id": "flight-delays",
+        "enable.auto.commit": False,
+        "auto.offset.reset": "earliest",
+    }
+    with closing(Consumer({**config, **connection(address)})) as consumer:
         try:
             numbers = consumer.list_topics(topic, _ANSWER_SECONDS).topics[topic].partitions
             spans = {
