@@ -1,9 +1,13 @@
 """The board's routes, on a real database."""
 
+import socket
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from threading import Thread
 
 import pytest
-from fastapi.testclient import TestClient
+import requests
+import uvicorn
 
 from flight_delays.errors import UserError
 from flight_delays.home import DATABASE_VARIABLE
@@ -18,38 +22,51 @@ from tests.live.scoring.rows import at, event, position, watch
 from tests.servers.processes import free_port
 
 
-def client(home, live=True):
-    board = Board(home) if live else None
-    return TestClient(build_app(home, CurrentModels(home, None, None), ["*"], board))
+@pytest.fixture
+def serve():
+    """Starts the app on loopback, and gives a function that gets a path."""
+    with ExitStack() as stack:
+
+        def start(home, live=True):
+            board = Board(home) if live else None
+            app = build_app(home, CurrentModels(home, None, None), ["*"], board)
+            server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            (thread := Thread(target=server.run, args=[[listener]])).start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return lambda path: requests.get(f"http://127.0.0.1:{listener.getsockname()[1]}{path}")
+
+        yield start
 
 
-def test_with_no_lake_it_is_alive_and_says_why_it_has_no_report(home):
-    server = client(home, live=False)
-    codes = [server.get(path).status_code for path in ("/alive", "/", "/health", "/live")]
+def test_with_no_lake_it_is_alive_and_says_why_it_has_no_report(serve, home):
+    get = serve(home, live=False)
+    codes = [get(path).status_code for path in ("/alive", "/", "/health", "/live")]
     assert codes == [200, 503, 503, 404]
-    assert "There is no lake" in server.get("/").json()["detail"]
+    assert "There is no lake" in get("/").json()["detail"]
 
 
-def test_the_report_links_to_the_board(old, monkeypatch):
+def test_the_report_links_to_the_board(serve, old, monkeypatch):
     monkeypatch.setattr(CurrentReport, "html", lambda _: b"<h1>Report</h1>")
-    assert ['href="live"' in client(old, live).get("/").text for live in (True, False)] == [1, 0]
+    assert ['href="live"' in serve(old, live)("/").text for live in (True, False)] == [1, 0]
 
 
-def test_an_empty_database_has_no_zeros(db, home):
-    data = client(home).get("/live/data").json()
+def test_an_empty_database_has_no_zeros(serve, db, home):
+    data = serve(home)("/live/data").json()
     assert data["problem"].startswith("No position has arrived yet.")
     assert data["silent_seconds"] is None
     assert [q["arrivals"] for q in data["quarters"]] == [None] * 3 * 24
 
 
-def test_a_database_that_is_down_is_named_without_its_password(home, monkeypatch):
+def test_a_database_that_is_down_is_named_without_its_password(serve, home, monkeypatch):
     monkeypatch.setenv(DATABASE_VARIABLE, f"postgresql://me:S3CRET@127.0.0.1:{free_port()}/live")
-    server = client(home)
-    reply = server.get("/live/data")
+    get = serve(home)
+    reply = get("/live/data")
     assert reply.status_code == 503
     assert "cannot be reached" in reply.text and "S3CRET" not in reply.text
-    assert server.get("/live").status_code == 200
-    assert server.get("/live/data?hours=49").status_code == 422
+    assert get("/live").status_code == 200
+    assert get("/live/data?hours=49").status_code == 422
 
 
 def test_a_wrong_airport_stops_it_at_once(home, monkeypatch):
@@ -58,7 +75,9 @@ def test_a_wrong_airport_stops_it_at_once(home, monkeypatch):
         Board(home)
 
 
-def test_old_tracks_are_shown_up_to_their_end_with_gaps_and_split_holds(db, home, monkeypatch):
+def test_old_tracks_are_shown_up_to_their_end_with_gaps_and_split_holds(
+    serve, db, home, monkeypatch
+):
     monkeypatch.setenv("FLIGHT_DELAYS_LIVE_AIRPORTS", "CDG")
     watch(db, at(10, "12:00"), at(10, "12:20"), ["LFPG"])
     watch(db, at(10, "12:30"), at(10, "12:45"), ["KJFK"])
@@ -67,7 +86,7 @@ def test_old_tracks_are_shown_up_to_their_end_with_gaps_and_split_holds(db, home
     event(db, "a", at(10, "12:15"), "LFPG")
     event(db, "b", at(10, "12:14:59"), "LFPG", "go_around")
     position(db, "a", at(10, "12:58"))
-    data = client(home).get("/live/data?hours=1").json()
+    data = serve(home)("/live/data?hours=1").json()
     assert data["is_past"] and "since 2025-03-10 12:58 UTC" in data["problem"]
     assert data["silent_seconds"] == pytest.approx(
         (datetime.now(UTC) - at(10, "12:58")).total_seconds(), abs=600
@@ -81,9 +100,9 @@ def test_old_tracks_are_shown_up_to_their_end_with_gaps_and_split_holds(db, home
     }
 
 
-def test_only_alerts_in_force_are_shown_once_each_and_the_worst_first(db, home):
+def test_only_alerts_in_force_are_shown_once_each_and_the_worst_first(serve, db, home):
     write_afternoon(db)
-    alerts = client(home).get("/live/data").json()["alerts"]
+    alerts = serve(home)("/live/data").json()["alerts"]
     assert [(alert["event"], alert["airports"]) for alert in alerts] == [
         ("Gale Warning", ["KEWR"]),
         ("Wind Advisory", ["KJFK", "KLGA"]),
