@@ -7,7 +7,7 @@ STAMP := .venv/.installed
 DBT_PROJECTS := dbt_project flight_delays/live/dbt_project
 
 .DEFAULT_GOAL := help
-.PHONY: help install tools jars bytecode demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills bench-report bench-mllib bench-live dictionary lock clean
+.PHONY: help install tools jars bytecode demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills bench-report bench-engines bench-mllib bench-live dictionary lock clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
@@ -82,6 +82,10 @@ bench-models: install ## Time predict and serve, and train on 42 million rows: m
 bench-report: install ## Time and size the report on a long lake: make bench-report LAKE=DIR
 	$(if $(LAKE),,$(error Name a home with many months in gold: make bench-report LAKE=DIR))
 	$(BIN)/python benchmarks/report_scale.py $(LAKE)
+
+bench-engines: install tools ## Time each engine, on a disk and on S3: make bench-engines ARCHIVES=DIR
+	$(if $(ARCHIVES),,$(error Name a folder of BTS's monthly zip files: make bench-engines ARCHIVES=DIR))
+	PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH" $(BIN)/python benchmarks/engines.py $(ARCHIVES)
 
 bench-mllib: install ## Train with Spark MLlib beside LightGBM: make bench-mllib LAKE=DIR
 	$(if $(LAKE),,$(error Name a home with national months and features: make bench-mllib LAKE=DIR))

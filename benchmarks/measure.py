@@ -1,32 +1,50 @@
 """Time and memory of a Python command."""
 
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from threading import Event, Thread
 
 import psutil
 
 
-@dataclass(frozen=True)
+@dataclass
 class Timing:
-    seconds: float
-    gigabytes: float
+    seconds: float = 0
+    gigabytes: float = 0
+
+
+@contextmanager
+def watch(pid: int) -> Iterator[Timing]:
+    """The block's wall time, and the peak resident memory of the process and its children."""
+    timing, done, started = Timing(), Event(), time.perf_counter()
+
+    def sample() -> None:
+        while not done.wait(0.1):
+            with suppress(psutil.Error):
+                tree = [root := psutil.Process(pid), *root.children(recursive=True)]
+                gigabytes = sum(member.memory_info().rss for member in tree) / 1e9
+                timing.gigabytes = max(timing.gigabytes, gigabytes)
+
+    Thread(target=sample, daemon=True).start()
+    try:
+        yield timing
+    finally:
+        timing.seconds = time.perf_counter() - started
+        done.set()
 
 
 def measure(command: Sequence[object]) -> Timing:
-    """Wall time, and the peak of the resident memory of the process and its children together."""
-    started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
-        process = psutil.Popen([sys.executable, *map(str, command)], stdout=output, stderr=output)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                tree = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in tree))
-            time.sleep(0.1)
+        words = [sys.executable, *map(str, command)]
+        process = subprocess.Popen(words, stdout=output, stderr=output)
+        with watch(process.pid) as timing:
+            process.wait()
         if process.returncode:
             output.seek(0)
             sys.exit(output.read())
-    return Timing(time.perf_counter() - started, peak / 1e9)
+    return timing

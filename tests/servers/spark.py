@@ -15,11 +15,11 @@ SPARK_HOME = files("pyspark")
 BRIEF_JVM = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 
 
-def _environment():
+def _environment(jvm=BRIEF_JVM):
     """No credentials: executors must get theirs from the driver."""
     kept = {name: v for name, v in clean_environment().items() if not name.startswith("AWS_")}
     own = {"SPARK_HOME": str(SPARK_HOME), "SPARK_LOCAL_IP": "127.0.0.1"}
-    return kept | own | BRIEF_JVM | {"AWS_EC2_METADATA_DISABLED": "true"}
+    return kept | own | jvm | {"AWS_EC2_METADATA_DISABLED": "true"}
 
 
 @dataclass
@@ -29,12 +29,12 @@ class Cluster:
 
 
 @contextmanager
-def serve_cluster(folder, hidden):
+def serve_cluster(folder, hidden, jvm=BRIEF_JVM):
     """A master and two workers of one core. To the workers, the folder `hidden` is empty."""
     need(not subprocess.call(["unshare", "--mount", "true"]), "the right to hide a folder")
     port, launch = free_port(), SPARK_HOME / "bin" / "spark-class"
     url, on_loopback = f"spark://127.0.0.1:{port}", ["--host", "127.0.0.1", "--webui-port", 0]
-    environment = _environment() | {"SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false"}
+    environment = _environment(jvm) | {"SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false"}
     master = [launch, "org.apache.spark.deploy.master.Master", *on_loopback, "--port", port]
     worker = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', hidden]
     worker += [launch, "org.apache.spark.deploy.worker.Worker", *on_loopback, "-c", 1, "-m", "2g"]

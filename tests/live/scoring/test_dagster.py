@@ -153,7 +153,7 @@ from flight_delays.orchestration import launch
 from flight_delays.orchestration.definitions import defs
 
 uvicorn.Server.run = lambda *_: None
-starts = [defs, lambda: serve(Home.find(None), "127.0.0.1", 0, True, None, None)]
+starts = [defs, lambda: serve(Home.find(None), "127.0.0.1", 0, [], True, None, None)]
 for start in starts:
     start()
 print([m for m in sys.modules if m.startswith(("flight_delays.live", "psycopg", "confluent"))])
