@@ -20,6 +20,7 @@ from flight_delays.cli.options import (
     weather_option,
 )
 from flight_delays.errors import UserError, disk_advice, redact
+from flight_delays.garbage import collect_seldom
 from flight_delays.home import DEFAULT_DEMO_HOME, Home
 from flight_delays.lake.manifest import STEPS
 from flight_delays.pipeline.inputs import Reload
@@ -282,6 +283,7 @@ commands.add_command(live)
 
 
 def main() -> None:
+    collect_seldom()
     progress = logging.StreamHandler()
     logger = logging.getLogger("flight_delays")
     logger.addHandler(progress)

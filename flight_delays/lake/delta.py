@@ -20,22 +20,22 @@ from flight_delays.storage.blob import Blob
 from flight_delays.storage.files import TRANSFERS, Place, all_on_disk, move
 
 
-def _options(folder: Place) -> dict[str, str] | None:
-    return folder.bucket.options if isinstance(folder, Blob) else None
+def _address(folder: Place) -> tuple[Path | str, dict[str, str] | None]:
+    return (str(folder), folder.bucket.options) if isinstance(folder, Blob) else (folder, None)
 
 
 def open_table(folder: Place, version: int | None = None) -> DeltaTable:
-    return DeltaTable(
-        folder if isinstance(folder, Path) else str(folder), version, _options(folder)
-    )
+    address, options = _address(folder)
+    return DeltaTable(address, version, options)
 
 
 def prepare_table(folder: Place, table: Table, record: TableRecord | None) -> int:
     """Brings the table to what the manifest says, with the contract's columns. Returns its
     version. Whatever an unfinished run left there stays in its history."""
     if not record:
+        address, options = _address(folder)
         return DeltaTable.create(
-            folder if isinstance(folder, Path) else str(folder),
+            address,
             Schema.from_arrow(arrow_schema(table.columns)),
             mode="overwrite",
             partition_by=["period"] if table.monthly else None,
@@ -43,7 +43,7 @@ def prepare_table(folder: Place, table: Table, record: TableRecord | None) -> in
             description=table.description,
             # A saved model names the version that it was trained on, however old that gets.
             configuration={"delta.enableExpiredLogCleanup": "false"},
-            storage_options=_options(folder),
+            storage_options=options,
         ).version()
     # First, because rolling back also restores the schema.
     delta = roll_back(folder, record["version"])
@@ -93,7 +93,7 @@ def commit_files(folder: Place, parts: Sequence[Staged]) -> None:
     monthly = parts[0].table.monthly
     delta = open_table(folder)
     delta.create_write_transaction(
-        list(actions),
+        actions,
         mode="overwrite",
         schema=delta.schema(),
         partition_by=["period"] if monthly else None,

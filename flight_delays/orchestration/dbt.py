@@ -4,9 +4,8 @@ Where no project's files are given, the monthly project is meant.
 """
 
 import json
-import os
 import shutil
-import sysconfig
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -21,6 +20,7 @@ from platformdirs import user_cache_path
 
 from flight_delays.digest import digest
 from flight_delays.errors import UserError
+from flight_delays.gold import dbt_main
 from flight_delays.gold.project import ProjectFiles, copy_project, monthly_project
 
 _PARSE_CACHE = "partial_parse.msgpack"
@@ -36,13 +36,11 @@ class _InstalledDbt(DbtCliResource):
 
 def invoke(project: Path, arguments: Sequence[str]) -> DbtCliInvocation:
     """Runs dbt to its end. A failed test is a result, and raises nothing."""
-    # The dbt that was installed with this package, whether or not its folder is on PATH.
-    scripts = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     dbt = _InstalledDbt(
         project_dir=str(project),
         profiles_dir=str(project),
-        dbt_executable=shutil.which("dbt", path=scripts) or "dbt",
-        global_config_flags=["--quiet", "--log-level-file", "none"],
+        dbt_executable=sys.executable,
+        global_config_flags=["-m", dbt_main.__name__, "--quiet", "--log-level-file", "none"],
     )
     return dbt.cli(list(arguments), target_path=project / "target", raise_on_error=False).wait()
 

@@ -27,6 +27,11 @@ nux:
 python_logs:
   managed_python_loggers: [flight_delays]
   python_log_level: INFO
+run_coordinator:
+  module: flight_delays.orchestration.queue
+  class: PromptQueue
+  config:
+    dequeue_interval_seconds: 1
 # Capturing output would start two processes for each run, and the log above says it all.
 compute_logs:
   module: dagster.core.storage.noop_compute_log_manager

@@ -128,8 +128,8 @@ def check_flights(flights: DataFrame, present: Collection[str], period: str) -> 
 
 
 def _check_complete(flights: DataFrame, rows: int, days: int, all_days: int) -> Finding:
-    pairs = flights.select("origin_airport_id", "carrier_dot_id").distinct().collect()
-    airports, carriers = (len({pair[side] for pair in pairs}) for side in (0, 1))
+    ids = (F.size(F.collect_set(name)) for name in ("origin_airport_id", "carrier_dot_id"))
+    airports, carriers = flights.agg(*ids).collect()[0]
     found = {"days": days, "flights": rows, "airports": airports, "carriers": carriers}
     least = {"days": all_days, **_LEAST_IN_A_NATIONAL_MONTH}
     short = [f"{what} {found[what]:,}" for what in found if found[what] < least[what]]
