@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TOOLS := .tools
-PYTEST := PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH" $(BIN)/pytest
+WITH_TOOLS := PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH"
+PYTEST := $(WITH_TOOLS) $(BIN)/pytest
 WORKERS := --numprocesses 2 --dist loadgroup --no-loadscope-reorder -p tests.scheduling
 STAMP := .venv/.installed
 DBT_PROJECTS := dbt_project flight_delays/live/dbt_project
 
 .DEFAULT_GOAL := help
-.PHONY: help install tools jars bytecode demo test test-heavy lint format check-wheel check-docker bench bench-models bench-kills bench-report bench-engines bench-mllib bench-live dictionary lock clean
+.PHONY: help install tools jars bytecode demo test test-heavy lint format check-wheel check-docker test-kills bench dictionary lock clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' Makefile
@@ -70,35 +71,14 @@ check-wheel: install ## Install outside the checkout, from a wheel and a git URL
 check-docker: ## Replay the Dockerfile without Docker, and run the result (Debian, as root)
 	$(PYTHON) .ci/check_docker.py
 
-bench: install ## Time archive to gold beside a bare DuckDB script: make bench ARCHIVES=DIR
+bench: bytecode ## Measure speed and memory: make bench ARCHIVES=DIR [ONLY="PART..."] [OPTIONS=--help]
 	$(if $(ARCHIVES),,$(error Name a folder of BTS's monthly zip files: make bench ARCHIVES=DIR))
-	$(BIN)/python benchmarks/archive_to_gold.py $(ARCHIVES)
-
-bench-models: install ## Time predict and serve, and train on 42 million rows: make bench-models LAKE=DIR
-	$(if $(LAKE),,$(error Name a home with national months and models: make bench-models LAKE=DIR))
-	$(BIN)/python benchmarks/predict.py $(LAKE)
-	$(BIN)/python benchmarks/training_scale.py $(LAKE)
-
-bench-report: install ## Time and size the report on a long lake: make bench-report LAKE=DIR
-	$(if $(LAKE),,$(error Name a home with many months in gold: make bench-report LAKE=DIR))
-	$(BIN)/python benchmarks/report_scale.py $(LAKE)
-
-bench-engines: install tools ## Time each engine, on a disk and on S3: make bench-engines ARCHIVES=DIR
-	$(if $(ARCHIVES),,$(error Name a folder of BTS's monthly zip files: make bench-engines ARCHIVES=DIR))
-	PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH" $(BIN)/python benchmarks/engines.py $(ARCHIVES)
-
-bench-mllib: install ## Train with Spark MLlib beside LightGBM: make bench-mllib LAKE=DIR
-	$(if $(LAKE),,$(error Name a home with national months and features: make bench-mllib LAKE=DIR))
-	$(BIN)/python benchmarks/mllib.py $(LAKE)
-
-bench-live: install ## Time the detector and the live stream, and watch the size of its state
-	$(BIN)/python -m benchmarks.live_detector
-	$(BIN)/python benchmarks/live_stream.py
+	$(WITH_TOOLS) $(BIN)/python -m benchmarks "$(ARCHIVES)" $(if $(ONLY),--only $(ONLY)) $(OPTIONS)
 
 dictionary: install ## Write docs/data-dictionary.md from the contract
 	$(BIN)/python -m flight_contracts.dictionary docs/data-dictionary.md
 
-bench-kills: install ## Kill a backfill at 30 seeded points, where test-heavy tries 3
+test-kills: install ## Kill a backfill at 30 seeded points, where test-heavy tries 3
 	KILLS=30 $(BIN)/pytest tests/end_to_end/test_kills.py
 
 # Does not depend on install, which fails while the lock contradicts pyproject.toml.

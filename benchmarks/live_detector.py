@@ -1,13 +1,12 @@
-"""Messages a second through the detector on one core, on three hours of Paris.
-
-Run it from the checkout's root, as `python -m benchmarks.live_detector`. It needs `traffic`.
-"""
+"""Messages a second through the detector on one core, on three hours of Paris."""
 
 import time
 from collections import defaultdict
 from itertools import islice
 from pkgutil import resolve_name
 
+from benchmarks.bench import Bench
+from benchmarks.results import Results
 from flight_delays.live.airports import find_airports
 from flight_delays.live.detector.machine import advance
 from flight_delays.live.messages import Position
@@ -15,7 +14,7 @@ from flight_delays.live.opensky.rows import read_reply
 from flight_delays.live.opensky.states import Feed
 
 
-def main() -> None:
+def throughput(bench: Bench, results: Results) -> None:
     airports = find_airports(["LFPB", "LFPG", "LFPO"])
     feed, flights = Feed(airports), defaultdict[str, list[Position]](list)
     # The tests' helpers have no types, so they are not imported where mypy would follow.
@@ -33,7 +32,3 @@ def main() -> None:
                 largest = max(largest, len(state))
         rate = messages / (time.process_time() - started)
         print(f"{messages:,} messages, {size} a call: {rate:,.0f} a second, state <= {largest} B")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,25 +1,22 @@
 """Times a day of positions through Kafka and the stream's three queries, and sizes the state.
 
-python benchmarks/live_stream.py [--hours 24]
-
 The day is made up: copies of three real hours over Paris, shifted in time. One starts every half
 hour, with addresses of its own, so state that was never forgotten would grow all day. The broker
 and the database are the tests' own, on this machine.
 """
 
-import argparse
 import os
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from pkgutil import resolve_name
 
 from deltalake import DeltaTable
-from measure import measure
 
+from benchmarks.bench import Bench
+from benchmarks.measure import flight_delays
+from benchmarks.results import Results
 from flight_delays.home import DATABASE_VARIABLE, Home
 from flight_delays.live.airports import find_airports
 from flight_delays.live.database import open_database
@@ -28,8 +25,7 @@ from flight_delays.live.messages import Position
 from flight_delays.live.settings import LiveSettings
 from flight_delays.live.stream.archive import TABLE
 
-MIN_MESSAGES_A_SECOND = 1_000
-MAX_STATE_GROWTH = 1.15
+_HOURS = 24
 _AIRPORTS = ("LFPB", "LFPG", "LFPO")
 _POLL_SECONDS, _COPY_SECONDS = 30, 1_800
 _STATE = """
@@ -73,16 +69,17 @@ def publish(settings: LiveSettings, hours: float) -> tuple[int, set[tuple[str, i
     return messages, fixes
 
 
-def run(home: Home, kafka: str, hours: float) -> list[str]:
+def run(home: Home, kafka: str, hours: float, results: Results) -> None:
     messages, fixes = publish(LiveSettings(kafka=kafka), hours)
     aircraft = len({icao24 for icao24, _ in fixes})
     print(
         f"{hours:g} hours of shifted copies of Paris: {messages:,} messages, {aircraft:,} aircraft"
     )
-    options = ["--until-idle", "--airports", ",".join(_AIRPORTS), "--home", home.root]
-    took = measure(["-m", "flight_delays", "live", "stream", *options])
-    rate = messages / took.seconds
-    print(f"{took.seconds:.0f} s with Spark's start: {rate:,.0f} a second, {took.gigabytes:.1f} GB")
+    took = flight_delays(
+        home.root, "live", "stream", "--until-idle", "--airports", ",".join(_AIRPORTS)
+    )
+    results.add("The day, with Spark's start", took)
+    results.at_least("Messages a second", messages / took.seconds, 1_000, "")
     with open_database() as db:
         batches = db.execute(_STATE).fetchall()
         events: dict[str, int] = dict(
@@ -97,34 +94,16 @@ def run(home: Home, kafka: str, hours: float) -> list[str]:
 
     sizes, third = [size for _, _, size in batches], max(len(batches) // 3, 1)
     growth = max(sizes[-third:]) / max(sizes[:third])
-    print(f"\nThe state's peak in the last third is {growth:.2f} times that in the first.")
-    aims = {
-        f"{MIN_MESSAGES_A_SECOND:,} messages a second": rate >= MIN_MESSAGES_A_SECOND,
-        f"state that grows under {MAX_STATE_GROWTH} times": growth < MAX_STATE_GROWTH,
-        "every message read, and every position archived once": (read, archived)
-        == (messages, len(fixes)),
-    }
-    return [aim for aim, is_met in aims.items() if not is_met]
+    results.at_most("The state's peak, last third over first", growth, 1.15)
+    if (read, archived) != (messages, len(fixes)):
+        sys.exit("Not every message was read, and every position archived, once.")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hours", type=float, default=24)
-    hours = parser.parse_args().hours
-    if hours < 1:
-        parser.error("--hours must be at least 1")
-    sys.path.append(str(Path(__file__).parents[1]))
+def replayed_day(bench: Bench, results: Results) -> None:
     with (
-        tempfile.TemporaryDirectory() as folder,
         resolve_name("tests.servers.kafka:serve_kafka")() as broker,
         resolve_name("tests.servers.postgres:serve_postgres")() as postgres,
     ):
         os.environ[DATABASE_VARIABLE] = postgres.new_database()
         os.environ["FLIGHT_DELAYS_LIVE_KAFKA"] = broker.address
-        missed = run(Home(Path(folder)), broker.address, hours)
-    if missed:
-        sys.exit(f"Missed: {'; '.join(missed)}.")
-
-
-if __name__ == "__main__":
-    main()
+        run(Home(bench.fresh("stream")), broker.address, _HOURS, results)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Event, Thread
 
 import psutil
@@ -16,6 +17,7 @@ import psutil
 class Timing:
     seconds: float = 0
     gigabytes: float = 0
+    """0 where memory is not measured."""
 
 
 @contextmanager
@@ -48,3 +50,12 @@ def measure(command: Sequence[object]) -> Timing:
             output.seek(0)
             sys.exit(output.read())
     return timing
+
+
+def flight_delays(home: Path, *words: object) -> Timing:
+    return measure(["-m", "flight_delays", *words, "--home", home])
+
+
+def to_gold(home: Path, archives: Path, periods: Sequence[str]) -> Timing:
+    months = ["--source", archives, "--from", periods[0], "--to", periods[-1]]
+    return flight_delays(home, "run", *months, "--until", "gold")

@@ -1,27 +1,23 @@
 """Times `predict` on a whole day's schedule, and warm requests to `serve`.
 
-python benchmarks/predict.py HOME
-
-The day is the 25th of HOME's last month. For the sharper models, the 30 days before it and its own
+The day is the 25th of the lake's last month. For the sharper models, the 30 days before it and its own
 schedule are given as operations, as they stood at 18:00 UTC.
 """
 
-import argparse
 import csv
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import quantiles
 
 import requests
-from measure import measure
 
-import flight_delays
+from benchmarks.measure import Timing, flight_delays
+from benchmarks.results import Results
+from flight_delays import connect
 
-MAX_P95_MILLISECONDS = 100
 _REQUESTS = 300
 _DAY = "(select date_trunc('month', max(flight_date))::date + 24 from fact_flight)"
 _NOW = f"({_DAY} + interval 18 hour)"
@@ -43,55 +39,51 @@ from fact_flight where flight_date between {_DAY} - 30 and {_DAY} and not schedu
 """
 
 
-def time_requests(options: list[object], flights: list[dict[str, str]]) -> float:
+def _time_requests(
+    options: list[object], flights: list[dict[str, str]], size: str, results: Results
+) -> None:
     command = [sys.executable, "-m", "flight_delays", "serve", "--port", "0", *map(str, options)]
+    started, times = time.perf_counter(), []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             url = server.stdout.readline().split()[2].rstrip(",")
-            times: dict[str, list[float]] = {}
             with requests.Session() as session:
                 session.trust_env = False
+                session.post(f"{url}/predict", json={"flights": flights[-1:]}).raise_for_status()
+                results.add(
+                    f"`serve`, to its first answer, {size}", Timing(time.perf_counter() - started)
+                )
                 session.post(f"{url}/predict", json={"flights": flights}).raise_for_status()
                 for flight in flights[:: len(flights) // _REQUESTS + 1]:
                     started = time.perf_counter()
-                    reply = session.post(f"{url}/predict", json={"flights": [flight]})
-                    model = reply.json()["predictions"][0]["model"]
-                    times.setdefault(model, []).append(1000 * (time.perf_counter() - started))
+                    session.post(f"{url}/predict", json={"flights": [flight]}).raise_for_status()
+                    times.append(time.perf_counter() - started)
         finally:
             server.terminate()
-    slowest = {model: quantiles(its, n=20)[-1] for model, its in times.items() if len(its) > 1}
-    for model, p95 in slowest.items():
-        its = times[model]
-        print(f"  one request, {model}: median {median(its):.0f} ms, p95 {p95:.0f} ({len(its)})")
-    return max(slowest.values())
+    results.at_most(f"A request's p95, {size}", 1000 * quantiles(times, n=20)[-1], 100, " ms")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("home", type=Path)
-    home, slowest = parser.parse_args().home, 0.0
-    with tempfile.TemporaryDirectory() as folder, flight_delays.connect(home) as db:
+def time_predict(home: Path, size: str, rounds: int, results: Results) -> None:
+    with tempfile.TemporaryDirectory() as folder, connect(home) as db:
         schedule, operations, scored = (Path(folder, f"{n}.csv") for n in ("day", "ops", "out"))
         db.sql(_SCHEDULE).write_csv(str(schedule))
         db.sql(_OPERATIONS).write_csv(str(operations))
         flights = list(csv.DictReader(schedule.read_text("utf-8").splitlines()))
-        for name, more in (("BTS alone", []), ("With operations", ["--operations", operations])):
-            print(name)
-            options: list[object] = ["--home", home, *more]
-            for attempt in ("first", "again"):
-                took = measure(
-                    ["-m", "flight_delays", "predict", schedule, "--output", scored, *options]
-                )
-                rows = csv.DictReader(scored.read_text("utf-8").splitlines())
-                models = dict(Counter(row["model"] for row in rows))
-                print(
-                    f"  the day, {attempt}: {took.seconds:.1f} s, {took.gigabytes:.2f} GB, {models}"
-                )
-            slowest = max(slowest, time_requests(options, flights))
-    if slowest > MAX_P95_MILLISECONDS:
-        sys.exit(f"Missed: the aim is {MAX_P95_MILLISECONDS} ms at p95.")
-
-
-if __name__ == "__main__":
-    main()
+        print(f"{size}: {len(flights):,} flights in the day's schedule")
+        one = [
+            f"--{name}={flights[-1][name]}"
+            for name in ("date", "carrier", "origin", "dest", "time")
+        ]
+        day, recent = ["predict", schedule, "--output", scored], ["--operations", operations]
+        results.add(
+            f"`predict` a day, with new operations, {size}", flight_delays(home, *day, *recent)
+        )
+        for _ in range(rounds):
+            results.add(f"`predict` a flight, {size}", flight_delays(home, "predict", *one))
+            results.add(f"`predict` a day, {size}", flight_delays(home, *day))
+            results.add(
+                f"`predict` a day, with operations, {size}", flight_delays(home, *day, *recent)
+            )
+        _time_requests(["--home", home], flights, size, results)
+        _time_requests(["--home", home, *recent], flights, f"with operations, {size}", results)

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.heavy
 MONTHS = ["2019-01", "2019-02", "2019-03"]
 LAYERS = ["bronze_flights", "silver_flights", "fact_flight", "fact_delay_attribution", "dim_date"]
 COMPARED = [name for name in TABLES if name != "check_results"]
-# `make bench-kills` asks for 30.
+# `make test-kills` asks for 30.
 KILLS = int(os.environ.get("KILLS", 3))
 
 

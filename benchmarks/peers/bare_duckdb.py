@@ -1,6 +1,6 @@
 """The yardstick: archives to fact files with DuckDB alone. No checks, Delta or orchestration.
 
-python benchmarks/bare_duckdb.py ARCHIVES OUT
+python -m benchmarks.peers.bare_duckdb ARCHIVES OUT
 """
 
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 
-AIRPORTS = Path(__file__).parents[1] / "flight_delays" / "reference" / "airports.csv"
+AIRPORTS = Path(__file__).parents[2] / "flight_delays" / "reference" / "airports.csv"
 
 TYPED = """
 with typed as (

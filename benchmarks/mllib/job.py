@@ -1,4 +1,4 @@
-"""What mllib.py gives each contender's process, and what it gets back."""
+"""What compare.py gives each contender's process, and what it gets back."""
 
 import pickle
 import sys

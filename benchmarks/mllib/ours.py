@@ -1,9 +1,9 @@
-"""mllib.py's LightGBM contenders: the product's own code, from the lake's files to test scores."""
+"""The LightGBM contenders: the product's own code, from the lake's files to test scores."""
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from mllib_job import Cost, Fit, Job, Trained, answer, stopwatch
 
+from benchmarks.mllib.job import Cost, Fit, Job, Trained, answer, stopwatch
 from flight_contracts.contract import FEATURE_KEY
 from flight_delays.lake.reader import open_duckdb
 from flight_delays.models.booster import Trees, fit

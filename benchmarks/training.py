@@ -1,19 +1,14 @@
 """Trains all three models on over 40 million rows, and measures the time and memory.
 
-python benchmarks/training_scale.py HOME [--months N] [--keep DIR]
-
-The rows are shifted copies of HOME's latest month, which must have features. They show what
+The rows are shifted copies of the latest real month, with its features. They show what
 training costs. Their scores mean nothing.
 """
 
-import argparse
-import sys
-import tempfile
 from copy import deepcopy
-from pathlib import Path
 
-from measure import measure
-
+from benchmarks.bench import Bench
+from benchmarks.measure import measure
+from benchmarks.results import Results
 from flight_contracts.tables import FACT_FLIGHT, FEATURE_TABLES, SILVER_FLIGHTS
 from flight_contracts.types import Table
 from flight_delays.gold.build import build_gold
@@ -26,7 +21,7 @@ from flight_delays.orchestration.dbt import run_dbt
 from flight_delays.periods import first_day, shift
 from flight_delays.pipeline import plan
 
-MAX_GIGABYTES = 8.0
+_MONTHS = 78
 _BATCH_MONTHS = 13
 _TRAIN = """
 import sys
@@ -71,22 +66,10 @@ def build_lake(source: Home, target: Home, months: int) -> None:
             lake.publish([shifted(source, month, t, lake, period) for t in FEATURE_TABLES.values()])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("home", type=Path)
-    parser.add_argument("--months", type=int, default=72)
-    parser.add_argument("--keep", type=Path, help="build the lake here, or use the one that is")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        target = Home.find(options.keep or folder)
-        if not target.manifest.exists():
-            build_lake(Home.find(options.home), target, options.months)
-        print(f"{row_count(read_manifest(target), FACT_FLIGHT.name):,} shifted flights", flush=True)
-        timing = measure(["-c", _TRAIN, target.root])
-    print(f"Trained and tested in {timing.seconds:.0f} s, peak {timing.gigabytes:.2f} GB")
-    if timing.gigabytes > MAX_GIGABYTES:
-        sys.exit(f"Missed: the limit is {MAX_GIGABYTES} GB.")
-
-
-if __name__ == "__main__":
-    main()
+def at_scale(bench: Bench, results: Results) -> None:
+    bench.run_national("features")
+    target = Home(bench.fresh("training"))
+    build_lake(Home(bench.national), target, _MONTHS)
+    print(f"{row_count(read_manifest(target), FACT_FLIGHT.name):,} shifted flights", flush=True)
+    results.add("Training and testing", timing := measure(["-c", _TRAIN, target.root]))
+    results.at_most("Memory", timing.gigabytes, 8, " GB")

@@ -1,9 +1,8 @@
-"""mllib.py's Spark contender: an MLlib pipeline, from the lake's files to test scores."""
+"""The Spark contender: an MLlib pipeline, from the lake's files to test scores."""
 
 import os
 from pathlib import Path
 
-from mllib_job import Cost, Fit, Job, Trained, answer, stopwatch
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.classification import GBTClassificationModel, GBTClassifier
 from pyspark.ml.evaluation import BinaryClassificationEvaluator
@@ -12,6 +11,7 @@ from pyspark.ml.functions import vector_to_array
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from benchmarks.mllib.job import Cost, Fit, Job, Trained, answer, stopwatch
 from flight_contracts.contract import FEATURE_KEY
 from flight_contracts.tables import FACT_FLIGHT, FEATURE_TABLES
 from flight_contracts.types import Table

@@ -1,15 +1,12 @@
 """Trains and tests Spark MLlib and our LightGBM on the same days and features, one at a time.
 
-python benchmarks/mllib.py HOME [--model NAME] [--days N] [--depths N ...] [--trees N]
-
-HOME needs national months and models, and is only read. The split is that of its models, cut to
-the last training days. The defaults are sized for about 12 minutes on two cores.
+The split is that of the real months' models, cut to the last training days. It is sized for about
+12 minutes on two cores.
 
 Times run from reading the features to having written the test scores, so starting Python and the
 JVM is free. Each model is saved and reloaded on the way. Scores are raw, with no calibration.
 """
 
-import argparse
 import os
 import pickle
 import sys
@@ -20,11 +17,13 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
-from measure import measure
-from mllib_job import Cost, Job, Trained, open_dataset
 from sklearn.metrics import roc_auc_score
 
-from flight_contracts.contract import ALLOW_LISTS, FEATURE_KEY, MODELS
+from benchmarks.bench import Bench
+from benchmarks.measure import measure
+from benchmarks.mllib.job import Cost, Job, Trained, open_dataset
+from benchmarks.results import Results
+from flight_contracts.contract import ALLOW_LISTS, FEATURE_KEY
 from flight_delays.features.ledger import Array, Columns
 from flight_delays.home import Home
 from flight_delays.lake.manifest import read_manifest
@@ -34,13 +33,14 @@ from flight_delays.models.slices import Slicer
 from flight_delays.models.split import model_splits
 from flight_delays.pipeline import plan
 
-MIN_RATIO = 10.0
+_MODEL, _TRAINING_DAYS = "day_ahead", 56
+_MLLIB_DEPTHS, _MLLIB_TREES = [4, 6], 150
 _MLLIB, _OURS = "MLlib, all rows", "LightGBM, all rows"
 _CONTENDERS = {
-    _OURS: ("mllib_lightgbm.py", 1.0),
-    "LightGBM, 5% sample": ("mllib_lightgbm.py", 0.05),
-    "LightGBM, sampled as `run` does": ("mllib_lightgbm.py", None),
-    _MLLIB: ("mllib_spark.py", 1.0),
+    _OURS: ("ours", 1.0),
+    "LightGBM, 5% sample": ("ours", 0.05),
+    "LightGBM, sampled as `run` does": ("ours", None),
+    _MLLIB: ("spark", 1.0),
 }
 
 
@@ -53,31 +53,26 @@ class Result:
     """In the order of the test rows."""
 
 
-def shortened(splits: dict[date, str], days: int, test_days: int | None) -> dict[date, str]:
-    """The last training days, up to a third as many that follow, and the first test days."""
+def shortened(splits: dict[date, str], days: int) -> dict[date, str]:
+    """The last training days, up to a third as many that follow, and the test days."""
 
     def of(split: str) -> list[date]:
         return [day for day, its in splits.items() if its == split]
 
-    kept = {*of("train")[-days:], *of("early_stopping")[: -(-days // 3)], *of("test")[:test_days]}
+    kept = {*of("train")[-days:], *of("early_stopping")[: -(-days // 3)], *of("test")}
     return {day: split if day in kept else "gap" for day, split in splits.items()}
 
 
-def plan_job(options: argparse.Namespace, folder: Path) -> Job:
-    home = Home.find(options.home)
+def plan_job(home: Home, folder: Path) -> Job:
     manifest = read_manifest(home)
-    if "model" not in manifest or manifest["model"]["not_trained"]:
-        sys.exit(f"{home.root} has no models. Train them with `flight-delays run`.")
     with open_duckdb() as db:
         days = list(open_dataset(db, home, manifest, plan.fresh_features(manifest)).days)
-    whole = model_splits(days, manifest["model"]["test_from"], options.model)
-    splits = shortened(whole, options.days, options.test_days)
+    whole = model_splits(days, manifest["model"]["test_from"], _MODEL)
+    splits = shortened(whole, _TRAINING_DAYS)
     # As in the product, nobody learns the season from part of a year.
     whole_year = len({day.month for day in days if splits[day] == "train"}) == 12
-    inputs = [f for f in ALLOW_LISTS[options.model] if whole_year or f.name != "month_of_year"]
-    return Job(
-        home, manifest, options.model, inputs, splits, folder, 1.0, options.depths, options.trees
-    )
+    inputs = [f for f in ALLOW_LISTS[_MODEL] if whole_year or f.name != "month_of_year"]
+    return Job(home, manifest, _MODEL, inputs, splits, folder, 1.0, _MLLIB_DEPTHS, _MLLIB_TREES)
 
 
 def by_key(rows: Columns) -> Columns:
@@ -99,7 +94,7 @@ def read_test(job: Job) -> tuple[Columns, dict[str, Array]]:
 def run(script: str, job: Job, test: Columns) -> Result:
     file = job.folder / "job.pickle"
     file.write_bytes(pickle.dumps(job))
-    timing = measure([Path(__file__).with_name(script), file])
+    timing = measure(["-m", f"benchmarks.mllib.{script}", file])
     trained, cost = pickle.loads(file.read_bytes())
     table = pq.read_table(job.scores)
     scored = by_key({name: table[name].to_numpy() for name in table.column_names})
@@ -162,27 +157,10 @@ def print_results(results: dict[str, Result], test: Columns, parts: dict[str, Ar
     )
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be 1 or more")
-    return int(text)
-
-
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("home", type=Path)
-    parser.add_argument("--model", choices=MODELS, default="day_ahead")
-    parser.add_argument("--days", type=positive, default=56, help="how many days to train on")
-    parser.add_argument("--test-days", type=positive, help="test on only this many")
-    parser.add_argument("--depths", type=positive, nargs="+", default=[4, 6], help="MLlib's grid")
-    parser.add_argument("--trees", type=positive, default=150, help="in each of MLlib's fits")
-    return parser.parse_args()
-
-
-def main() -> None:
-    options = parse_options()
+def against_mllib(bench: Bench, targets: Results) -> None:
+    bench.run_national("models")
     with tempfile.TemporaryDirectory() as folder:
-        job = plan_job(options, Path(folder))
+        job = plan_job(Home(bench.national), Path(folder))
         test, parts = read_test(job)
         print(f"{job.model}, {os.cpu_count()} cores")
         for split in ("train", "early_stopping", "test"):
@@ -201,16 +179,8 @@ def main() -> None:
         sys.exit(f"The training rows differ: {ours.trained.rows:,} and {theirs.trained.rows:,}.")
     print_results(results, test, parts)
 
-    ratio = theirs.cost.seconds / ours.cost.seconds
     single = theirs.cost.seconds - sum(fit.cost.seconds for fit in theirs.trained.dropped)
-    print(
-        f"\nOn all rows, MLlib takes {ratio:.1f}× LightGBM's time with its grid, and "
-        f"{single / ours.cost.seconds:.1f}× with its best fit alone ({single:.1f} s)."
-    )
-    every = parts["all flights"]
-    if ratio < MIN_RATIO or auc(ours, test, every) < auc(theirs, test, every):
-        sys.exit(f"Missed: the target is {MIN_RATIO:.0f}× with the grid, at equal or better AUC.")
-
-
-if __name__ == "__main__":
-    main()
+    print(f"\nMLlib's best fit alone takes {single / ours.cost.seconds:.1f}× LightGBM's time.")
+    targets.at_least("MLlib's time over LightGBM's", theirs.cost.seconds / ours.cost.seconds, 10)
+    ours_auc, their_auc = (auc(result, test, parts["all flights"]) for result in (ours, theirs))
+    targets.at_least("LightGBM's AUC over MLlib's", ours_auc / their_auc, 1)

@@ -1,0 +1,1 @@
+"""Spark MLlib beside our LightGBM."""

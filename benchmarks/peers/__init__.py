@@ -1,0 +1,1 @@
+"""The designs that ours is timed against."""
