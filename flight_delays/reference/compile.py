@@ -325,9 +325,7 @@ def _day(text: str) -> date:
 def _read(lookups: Path, table: str) -> list[Row]:
     plain, packed = lookups / f"{table}.csv", lookups / f"{table}.csv.gz"
     if not plain.is_file() and not packed.is_file():
-        raise FileNotFoundError(
-            f"{plain} is missing. docs/reference-tables.md says where BTS publishes it."
-        )
+        raise FileNotFoundError(f"{plain} is missing. docs/tables.md says where BTS publishes it.")
     data = plain.read_bytes() if plain.is_file() else gzip.decompress(packed.read_bytes())
     try:
         text = data.decode("utf-8-sig")

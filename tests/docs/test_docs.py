@@ -22,7 +22,7 @@ def test_the_data_dictionary_is_current():
 def test_the_examples_of_reading_gold(tool, old, request):
     if tool == "Spark":
         request.getfixturevalue("java")
-    page = (ROOT / "docs" / "reading-gold.md").read_text("utf-8")
+    page = (ROOT / "docs" / "tables.md").read_text("utf-8")
     code = re.search(rf"## {tool}\n.*?```python\n(.*?)```", page, re.DOTALL)[1]
     environment = clean_environment() | {"FLIGHT_DELAYS_HOME": str(old.root)}
     printed = subprocess.check_output([sys.executable, "-c", code], text=True, env=environment)

@@ -35,7 +35,7 @@ def test_eras_and_odd_files_give_the_embedded_engines_rows(
         options = ["--home", home.root, "--source", source, "--until", "silver"]
         refused = command("run", *options, "--spark-url", f"{url}0", code=1)
         said = command("run", *options, "--spark-url", url)
-        # As docs/cloud.md registers a table.
+        # As docs/deploy.md registers a table.
         spark = SparkSession.builder.remote(url).create()
         spark.sql(f"create table registered using delta location '{home.table('silver_flights')}'")
         registered = spark.table("registered").count()
