@@ -1,11 +1,13 @@
 """Writes a result as CSV, JSON or Parquet."""
 
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import duckdb
+from duckdb.sqltypes import DuckDBPyType
 
 from flight_delays.errors import UserError
 from flight_delays.lake.reader import quote
@@ -45,16 +47,26 @@ def export_format(output: Path, format_: str | None) -> str:
 def _export(
     db: duckdb.DuckDBPyConnection, result: duckdb.DuckDBPyRelation, format_: str, file: Path
 ) -> None:
-    if format_ == "csv":
-        columns = zip(result.columns, result.types, strict=True)
-        result = result.project(", ".join(_as_text(name, type_.id) for name, type_ in columns))
+    if respell := {"csv": _for_csv, "json": _for_json}.get(format_):
+        columns = ('"' + name.replace('"', '""') + '"' for name in result.columns)
+        typed = zip(columns, result.types, strict=True)
+        result = result.project(", ".join(f"{respell(c, type_)} as {c}" for c, type_ in typed))
     db.execute(f"copy (from result) to {quote(str(file))} ({_COPY_OPTIONS[format_]})")
 
 
-def _as_text(name: str, type_: str) -> str:
+def _for_csv(column: str, type_: DuckDBPyType) -> str:
     """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
-    column = '"' + name.replace('"', '""') + '"'
-    if type_ != "varchar":
+    if type_.id != "varchar":
         return column
     risky = rf"regexp_matches({column}, '^[-+=@\t\r]') and try_cast({column} as double) is null"
-    return f"if({risky}, '''' || {column}, {column}) as {column}"
+    return f"if({risky}, '''' || {column}, {column})"
+
+
+def _for_json(column: str, type_: DuckDBPyType) -> str:
+    """JSON has no NaN or infinity, so they become null, inside lists and structs too."""
+    if not re.search("FLOAT|DOUBLE|JSON|VARIANT", str(type_)):
+        return column
+    # A control character, which JSON never holds, follows each string and replaces each of those.
+    pattern = quote(r'("(?:[^"\\]|\\.)*")|NaN|-?Infinity')
+    marked = rf"regexp_replace(to_json({column}), {pattern}, '\1' || chr(1), 'g')"
+    return f"""replace(replace({marked}, '"' || chr(1), '"'), chr(1), 'null')::json"""

@@ -37,6 +37,19 @@ def test_each_format_prints_timestamps_in_utc(sql):
     ]
 
 
+def test_json_has_null_for_what_is_not_a_number(sql):
+    query = r"""
+        select 'nan'::double as a, '-inf'::float as b, 0.1::float as c, null::double as d,
+            [1.5, 1 / 0] as e, {'NaN': 0 / 0, 'text': 'a \" NaN' || chr(1), 'none': ''} as f
+    """
+    assert json.loads(sql(query, "--format", "json").stdout, parse_constant=pytest.fail) == [
+        {
+            **{"a": None, "b": None, "c": pytest.approx(0.1), "d": None, "e": [1.5, None]},
+            "f": {"NaN": None, "text": 'a \\" NaN\x01', "none": ""},
+        }
+    ]
+
+
 def test_exports_follow_the_files_ending(sql, tmp_path):
     sql(ROW, "--output", tmp_path / "it's.parquet")
     assert pq.read_table(tmp_path / "it's.parquet")["dep_delay"].to_pylist() == [-3]
