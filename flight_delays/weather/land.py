@@ -14,9 +14,9 @@ from flight_delays.home import Home
 from flight_delays.lake.manifest import WeatherFile
 from flight_delays.lake.staging import COMPRESSION
 from flight_delays.landing.land import checksum
-from flight_delays.reading.rows import CsvFile, csv_files
+from flight_delays.reading.rows import csv_files
 from flight_delays.storage.files import move
-from flight_delays.weather.reading import REPORTS, SCHEMA, read_times, reports
+from flight_delays.weather.reading import REPORTS, write_reports
 from flight_delays.weather.stations import iem_id
 from flight_delays.weather.window import as_text, window
 
@@ -65,21 +65,14 @@ class WeatherLander:
         contents = _Contents()
         try:
             for found in csv_files(file, file.name, self._scratch, REPORTS):
-                times, fault = read_times(found)
-                contents.tables[self._as_parquet(found, times)] = found.name
-                contents.faults += [fault] if fault else []
+                table = self._scratch / f"{uuid4().hex}.parquet"
+                contents.faults += write_reports(found, table)
+                contents.tables[table] = found.name
         except (UserError, OSError) as error:
             return _Contents(faults=[str(error)])
         if not contents.tables:
             log.info("Skipped: %s (not a file of IEM's weather reports).", file.name)
         return contents
-
-    def _as_parquet(self, file: CsvFile, times: dict[str, str]) -> Path:
-        table = self._scratch / f"{uuid4().hex}.parquet"
-        with pq.ParquetWriter(table, SCHEMA) as writer:
-            for rows in reports(file, times):
-                writer.write_table(rows)
-        return table
 
     def _keep(self, draft: Path, period: str, name: str) -> WeatherFile:
         sha256 = checksum(draft)

@@ -76,7 +76,11 @@ def test_a_month_takes_its_own_stations_and_days_and_skips_other_files(land, sou
         (PLAIN[:-12], 0, "Line 3 of asos.csv has"),
         (PLAIN.replace("valid", "when"), 0, "no column for the time (valid)"),
         (HEADER + FIRST.replace("2019-01-15", "1/2/2019"), 0, "ambiguous"),
-        (PLAIN.replace("18:00", "noon"), 1, "1 of 2 rows of asos.csv were left out"),
+        (PLAIN.replace("18:00", "noon"), 1, "1 of 2 rows of asos.csv were left out for their time"),
+        (PLAIN.replace("JFK", "J?K", 1), 1, "1 of 2 rows of asos.csv were left out for their st"),
+        (PLAIN.replace("JFK", "JF\ufffd"), 0, "2 of 2 rows of asos.csv were left out for their st"),
+        (PLAIN.replace("JFK", "", 1), 1, "for their station, such as ''"),
+        (PLAIN.replace("JFK", "null", 1), 1, "for their station, such as 'null'"),
     ],
 )
 def test_what_cannot_be_read_is_named(land, source, text, kept, said):
