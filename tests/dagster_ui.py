@@ -1,23 +1,17 @@
 """Starts `flight-delays ui` on loopback, and waits on what it does."""
 
-import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
+from functools import partial
 
 import requests
 
+from tests.servers.processes import free_port, wait_for
 from tests.support import clean_environment
 
-
-def wait_for(condition, what, seconds=600):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        # Each look costs the web server time that the run could use.
-        time.sleep(1)
-    return found
+# Each look costs the web server time that the run could use.
+wait_for_ui = partial(wait_for, seconds=600, pause=1)
 
 
 def graphql(url, query, **variables):
@@ -35,13 +29,12 @@ def finished_runs(url):
 
 @contextmanager
 def dagster_ui(home, *options):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     words = ["-m", "flight_delays", "ui", "--home", home.root, "--port", port, *options]
     process = subprocess.Popen([sys.executable, *map(str, words)], env=clean_environment())
     url = f"http://127.0.0.1:{port}"
     try:
-        wait_for(lambda: (graphql(url, "{assetNodes {id}}") or {}).get("assetNodes"), "the UI")
+        wait_for_ui(lambda: (graphql(url, "{assetNodes {id}}") or {}).get("assetNodes"), "the UI")
         yield url
     finally:
         process.terminate()

@@ -7,7 +7,7 @@ import pytest
 from flight_delays.home import Home
 from flight_delays.landing.sources import archive_names
 from flight_delays.periods import between
-from tests.dagster_ui import finished_runs, wait_for
+from tests.dagster_ui import finished_runs, wait_for_ui
 from tests.deploy.compose import Deployment, resolve
 from tests.flights import month_of_flights, write_archive
 from tests.report_page import open_report
@@ -26,7 +26,7 @@ def test_the_sensor_fills_an_empty_lake_and_keeps_it_up_to_date(
 
     def runs(count):
         ui = deployment.url("webserver")
-        return wait_for(lambda: len(done := finished_runs(ui)) == count and done, "the run")
+        return wait_for_ui(lambda: len(done := finished_runs(ui)) == count and done, "the run")
 
     for period in MONTHS[:3]:
         publish(period, month_of_flights(period, 30))

@@ -15,7 +15,7 @@ from flight_delays.home import Home
 from flight_delays.lake.writer import open_writer
 from flight_delays.landing.sources import archive_names
 from flight_delays.periods import between
-from tests.dagster_ui import dagster_ui, finished_runs, graphql, wait_for
+from tests.dagster_ui import dagster_ui, finished_runs, graphql, wait_for_ui
 from tests.flights import as_csv, as_zip, month_of_flights, write_archive
 from tests.support import clean_environment, fingerprints, need, query
 
@@ -153,9 +153,9 @@ def test_two_runs_and_a_backfill_at_once_with_a_reader_throughout(load, source, 
                 assert launched["launchPartitionBackfill"]["__typename"] == "LaunchBackfillSuccess"
                 for process in runs:
                     read_until(process, "Another run is writing")
-                wait_for(lambda: len(list(home.running.glob("*-*"))) == 3, "all three to wait")
+                wait_for_ui(lambda: len(list(home.running.glob("*-*"))) == 3, "all three to wait")
             assert [process.wait(600) for process in runs] == [0, 0]
-            wait_for(lambda: len(finished_runs(url)) == 3, "the backfill")
+            wait_for_ui(lambda: len(finished_runs(url)) == 3, "the backfill")
             assert finished_runs(url) == ["SUCCESS"] * 3
         finally:
             finished.set()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from flight_contracts.contract import MODELS
-from tests.dagster_ui import dagster_ui, finished_runs, wait_for
+from tests.dagster_ui import dagster_ui, finished_runs, wait_for_ui
 from tests.flights import month_of_flights, write_archive
 from tests.support import query
 
@@ -30,13 +30,13 @@ def test_a_month_a_backfill_and_their_checks_in_a_browser(chromium, home, source
         page = browser.new_page(viewport={"width": 1600, "height": 1000})
 
         materialise(page, url, "2019-01", "Launch 1 run")
-        assert wait_for(lambda: finished_runs(url), "the month") == ["SUCCESS"]
+        assert wait_for_ui(lambda: finished_runs(url), "the month") == ["SUCCESS"]
         assert query(home, "select model from model_scores") == [
             (name,) for name in (*MODELS, "route_rate")
         ]
 
         materialise(page, url, "[2019-02...2019-04]", "Launch backfill")
-        wait_for(lambda: "FAILURE" in finished_runs(url), "the backfill")
+        wait_for_ui(lambda: "FAILURE" in finished_runs(url), "the backfill")
         assert query(home, "select distinct period from features_day_ahead order by all") == [
             *(("2019-01",), ("2019-02",), ("2019-04",))
         ]

@@ -18,12 +18,12 @@ def is_listening(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def wait_for(condition, what, seconds=300):
+def wait_for(condition, what, seconds=300, pause=0.1):
     """Returns the condition's first true value. The limit only ends a test that would hang."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.1)
+        time.sleep(pause)
     return found
 
 
