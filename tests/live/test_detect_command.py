@@ -7,8 +7,8 @@ import random
 import pytest
 from click.testing import CliRunner
 
+from flight_delays.cli.live.detect import detect
 from flight_delays.errors import UserError
-from flight_delays.live.commands.detect import detect
 from flight_delays.live.opensky import recording
 from tests.live.sky import LGA, START, Flight, as_replies
 

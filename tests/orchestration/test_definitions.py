@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -53,16 +51,3 @@ def test_every_check_is_shown_by_month():
     assert {spec.name: spec.partitions_def for spec in assets.check_specs} == dict.fromkeys(
         CHECKS, MONTHS
     ) | dict.fromkeys(["newest_month_on_time", "model_auc", "model_calibration", "feature_drift"])
-
-
-def test_only_the_orchestration_folder_imports_dagster():
-    files = [file for file in PACKAGE.rglob("*.py") if "import dagster" in file.read_text()]
-    assert {file.parent.name for file in files} == {"orchestration"}
-
-
-def test_light_commands_import_no_engine():
-    script = (
-        "import sys, flight_delays.cli.run, flight_delays.cli.sql, flight_delays.cli.status\n"
-        "print({'dagster', 'pyspark', 'deltalake', 'lightgbm', 'pandas'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

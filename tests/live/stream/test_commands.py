@@ -1,8 +1,8 @@
 import pytest
 from click.testing import CliRunner
 
+from flight_delays.cli.live.stream import replay
 from flight_delays.errors import UserError
-from flight_delays.live.commands.stream import replay
 from flight_delays.live.stream.checkpoints import checkpoint, own_checkpoints
 
 

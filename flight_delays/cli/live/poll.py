@@ -7,10 +7,10 @@ from threading import Event
 import click
 from filelock import FileLock, Timeout
 
+from flight_delays.cli.live.options import airports_option
 from flight_delays.cli.options import home_option
 from flight_delays.errors import UserError
 from flight_delays.home import Home
-from flight_delays.live.commands.options import airports_option
 from flight_delays.live.kafka import Publisher, create_topics
 from flight_delays.live.polling import run_pollers
 from flight_delays.live.settings import LiveSettings, load_live_settings

@@ -4,7 +4,7 @@ import click
 
 from flight_delays.extras import import_live
 
-# Each command's module in flight_delays.live.commands, and its line of help.
+# Each command's module in this folder, and its line of help.
 _COMMANDS = {
     "detect": ("detect", "Print the events in a file of OpenSky replies. Needs no server."),
     "poll": ("poll", "Publish positions and weather to Kafka."),
@@ -26,7 +26,7 @@ class LiveCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        name = f"flight_delays.live.commands.{_COMMANDS[cmd_name][0]}:{cmd_name}"
+        name = f"{__name__}.{_COMMANDS[cmd_name][0]}:{cmd_name}"
         command: click.Command = import_live(name, f"`live {cmd_name}`")
         return command
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import click
 
+from flight_delays.cli.live.options import airports_option
 from flight_delays.cli.options import home_option
 from flight_delays.home import Home
-from flight_delays.live.commands.options import airports_option
 from flight_delays.live.database import database_errors
 from flight_delays.live.settings import load_live_settings
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
+from flight_delays.cli.live.options import airports_option
 from flight_delays.cli.options import home_option
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.live.airports import find_airports
-from flight_delays.live.commands.options import airports_option
 from flight_delays.live.detection import Detection, find_events
 from flight_delays.live.opensky.recording import read_recording
 from flight_delays.live.settings import load_live_settings

@@ -1,1 +1,0 @@
-"""The `live` commands, which are imported only when they are called."""
