@@ -10,12 +10,13 @@ import math
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from flight_delays.reference.spans import CodeHistory, Span
 
 if TYPE_CHECKING:
     import airportsdata
@@ -48,15 +49,6 @@ class Carrier:
     carrier_dot_id: int
     code: str | None
     name: str | None
-
-
-class Span(NamedTuple):
-    """The days, both ends included, on which a code named one airport or carrier."""
-
-    code: str
-    holder_id: int
-    valid_from: date
-    valid_to: date
 
 
 def find_airport(
@@ -145,44 +137,14 @@ def _made_up_id(code: str) -> int:
     return -(_SHORT_CODE_IDS + checksum % (_INT32_MAX - _SHORT_CODE_IDS))
 
 
-class _CodeHistory:
-    def __init__(self, spans: Sequence[Span]) -> None:
-        self._by_code: dict[str, list[Span]] = defaultdict(list)
-        self._by_holder: dict[int, list[Span]] = defaultdict(list)
-        # Newest first, so that a tie goes to the later span.
-        for span in sorted(spans, key=lambda span: span.valid_from, reverse=True):
-            self._by_code[span.code].append(span)
-            self._by_holder[span.holder_id].append(span)
-
-    def holder(self, code: str, day: date) -> int | None:
-        spans = self._by_code.get(code)
-        return _nearest(spans, day).holder_id if spans else None
-
-    def is_held(self, code: str, day: date) -> bool:
-        return any(span.valid_from <= day <= span.valid_to for span in self._by_code.get(code, []))
-
-    def code(self, holder_id: int, day: date) -> str | None:
-        spans = self._by_holder.get(holder_id)
-        return _nearest(spans, day).code if spans else None
-
-
-def _nearest(spans: Sequence[Span], day: date) -> Span:
-    if len(spans) == 1:
-        return spans[0]
-    n = day.toordinal()
-    return min(
-        spans, key=lambda s: max(s.valid_from.toordinal() - n, n - s.valid_to.toordinal(), 0)
-    )
-
-
 def _rows(name: str) -> list[list[str]]:
     with (TABLES_DIR / name).open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file))[1:]
 
 
 @cache
-def _code_history(name: str) -> _CodeHistory:
-    return _CodeHistory(
+def _code_history(name: str) -> CodeHistory:
+    return CodeHistory(
         [
             Span(code, int(holder_id), date.fromisoformat(first), date.fromisoformat(last))
             for code, holder_id, first, last in _rows(name)

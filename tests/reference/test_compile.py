@@ -5,14 +5,11 @@ from zoneinfo import available_timezones
 
 import pytest
 
-from flight_delays.reference.compile import (
-    compile_airports,
-    compile_carriers,
-    compile_tables,
-    main,
-    without_overlaps,
-)
-from flight_delays.reference.lookup import TABLE_FILES, TABLES_DIR, Airport, Carrier, Span
+from flight_delays.reference.compile import compile_tables, main
+from flight_delays.reference.compile_airports import compile_airports
+from flight_delays.reference.compile_carriers import compile_carriers
+from flight_delays.reference.lookup import TABLE_FILES, TABLES_DIR, Airport, Carrier
+from flight_delays.reference.spans import Span, without_overlaps
 
 
 def table(name):
