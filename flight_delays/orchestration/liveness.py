@@ -16,6 +16,12 @@ LOCK_TAG = ".dagster/flight_delays_lock"
 
 # A run from the UI takes its lock a moment after it is marked as started.
 _START_SECONDS = 600
+_UNDER_WAY = [
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+    dg.DagsterRunStatus.CANCELING,
+]
 
 
 @contextmanager
@@ -29,9 +35,7 @@ def alive(home: Home, name: str) -> Iterator[None]:
 
 
 def reap_dead_runs(instance: dg.DagsterInstance, home: Home) -> None:
-    status = dg.DagsterRunStatus
-    unfinished = dg.RunsFilter(statuses=[status.NOT_STARTED, status.STARTING, status.STARTED])
-    for record in instance.get_run_records(unfinished):
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDER_WAY)):
         run = record.dagster_run
         names = filter(None, [run.run_id, run.tags.get(LOCK_TAG)])
         locks = [file for name in names if (file := home.running / name).exists()]
