@@ -54,11 +54,16 @@ x-app: &app
   init: true
   environment: *environment
   volumes:
-    - home:/data
-    - jars:/home/flights/.ivy2.5.2
+    - &home home:/data
+    - &jars jars:/home/flights/.ivy2.5.2
   depends_on: &after-setup
     postgres: {condition: service_healthy}
     setup: {condition: service_completed_successfully}
+
+# The web server stops a run through a socket that the daemon made in /tmp.
+x-dagster: &dagster
+  <<: *app
+  volumes: [*home, *jars, "dagster-tmp:/tmp"]
 
 x-health: &health
   interval: 60s
@@ -102,7 +107,7 @@ services:
       postgres: {condition: service_healthy}
 
   webserver:
-    <<: *app
+    <<: *dagster
     command: >-
       dagster-webserver --workspace /data/dagster-postgres/workspace.yaml
       --host 0.0.0.0 --port 3000
@@ -114,7 +119,7 @@ services:
 
   # The sensor, the schedules, and every run that they or the web server ask for.
   daemon:
-    <<: *app
+    <<: *dagster
     command: dagster-daemon run --workspace /data/dagster-postgres/workspace.yaml
     healthcheck:
       <<: *health
@@ -185,3 +190,4 @@ volumes:
   postgres:
   kafka:
   jars:
+  dagster-tmp:

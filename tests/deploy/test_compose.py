@@ -36,6 +36,18 @@ def test_two_ports_on_loopback_and_every_server_restarts(tmp_path):
     assert once == {"setup", "live-setup"}
 
 
+def test_the_web_server_can_reach_the_daemons_sockets(tmp_path):
+    services = resolve(tmp_path, PASSWORD)["services"]
+    for name in ("webserver", "daemon"):
+        volumes = {volume["target"]: volume["source"] for volume in services[name]["volumes"]}
+        assert (volumes["/tmp"], volumes["/data"]) == ("dagster-tmp", "home")
+
+
+def test_the_example_names_every_setting_that_the_file_fills_in():
+    names = re.findall(r"\$\{(\w+)", (ROOT / "deploy" / "compose.yaml").read_text())
+    assert set(names) <= set(re.findall(r"^#?(\w+)=", EXAMPLE, re.MULTILINE))
+
+
 def test_settings_reach_every_service_and_the_others_stay_unset(tmp_path):
     names = [*re.findall(r"^#((?:FLIGHT|OPENSKY)\w+)=", EXAMPLE, re.MULTILINE), "AWS_REGION"]
     assert len(names) > 10
