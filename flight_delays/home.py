@@ -110,6 +110,11 @@ class Home:
         """The failures that the webhook has been told of."""
         return self.root / "alerts.json"
 
+    @property
+    def live(self) -> Path:
+        """The live path's checkpoints, locks and backups."""
+        return self.root / "live"
+
     def table(self, name: str) -> Place:
         return self.stored / "lake" / name
 

@@ -63,6 +63,9 @@ def _web_address(url: str) -> str:
     return url
 
 
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
 def _secret_web_address(url: SecretStr) -> SecretStr:
     _web_address(url.get_secret_value())
     return url
@@ -116,7 +119,7 @@ class Settings(Section):
     spark_jars: str | None = None
     test_from: Annotated[str, AfterValidator(parse_period)] | None = None
     label: Label = LABEL
-    dagster_url: Annotated[str, AfterValidator(_web_address)] = "http://127.0.0.1:3000"
+    dagster_url: WebAddress = "http://127.0.0.1:3000"
     webhook_url: Annotated[SecretStr, AfterValidator(_secret_web_address)] | None = None
     checks: Thresholds = Thresholds()
     live: dict[str, object] = {}

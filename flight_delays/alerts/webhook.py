@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from flight_delays.alerts.problems import Problem, find_problems
 from flight_delays.home import Home
 from flight_delays.settings import Settings
+from flight_delays.storage.files import replace_file
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +60,7 @@ def _told(record: Path) -> list[str]:
 
 
 def _remember(record: Path, problems: Sequence[Problem]) -> None:
-    draft = record.with_suffix(".draft")
-    draft.write_text(json.dumps([problem.key for problem in problems]), "utf-8")
-    draft.replace(record)
+    replace_file(record, json.dumps([problem.key for problem in problems]).encode())
 
 
 class _Body(BytesIO):

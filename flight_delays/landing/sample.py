@@ -9,6 +9,7 @@ from pathlib import Path
 
 from flight_contracts.contract import SOURCE_NAME_BY_SPELLING, spelling
 from flight_delays.landing.sources import archive_names
+from flight_delays.storage.files import replace_file
 
 SAMPLE_PERIODS = [f"2013-{month:02}" for month in range(1, 13)]
 
@@ -29,12 +30,10 @@ def write_sample(folder: Path) -> None:
             [row[n] if row[n] != "NA" else "" for n in kept]
         )
 
-    folder.mkdir(parents=True, exist_ok=True)
     for period, archive in archives.items():
         text = io.StringIO()
         csv.writer(text).writerows([[header[n] for n in kept], *months[period]])
-        draft = archive.with_suffix(".draft")
-        with zipfile.ZipFile(draft, "w") as zipped:
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as zipped:
             # A member with a fixed date keeps the archive's checksum the same everywhere.
             zipped.writestr(zipfile.ZipInfo("flights.csv"), text.getvalue(), zipfile.ZIP_DEFLATED)
-        draft.replace(archive)
+        replace_file(archive, content.getvalue())

@@ -10,6 +10,7 @@ from pathlib import Path
 from flight_contracts.contract import BtsTable, table_of
 from flight_delays.digest import digest
 from flight_delays.home import Home
+from flight_delays.storage.files import replace_file
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,5 @@ def survey(home: Home, file: Path) -> list[tuple[str, BtsTable]]:
                 for found in flight_files(file, file.name, scratch)
                 for period in read_calendar(found).periods
             ]
-            (scratch / kept.name).write_text(json.dumps(months), "utf-8")
-            (scratch / kept.name).replace(kept)
+        replace_file(kept, json.dumps(months).encode())
     return [(period, table) for period, table in json.loads(kept.read_bytes())]

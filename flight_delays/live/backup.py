@@ -51,7 +51,7 @@ def back_up(home: Home, kept: int) -> Path:
         address = conninfo_to_dict(database_url())
     password = {"PGPASSWORD": str(address["password"])} if "password" in address else {}
     public = make_conninfo("", **{k: v for k, v in address.items() if k not in _SECRETS})
-    folder = home.root / "live" / "backups"
+    folder = home.live / "backups"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = folder / ".draft"
     with FileLock(folder.with_suffix(".lock")):

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from flight_delays.live.airports import Airport
-from flight_delays.live.detector.machine import FORGET_SECONDS, observe
+from flight_delays.live.detector.machine import observe
 from flight_delays.live.detector.state import Aircraft
+from flight_delays.live.detector.thresholds import FORGET_SECONDS
 from flight_delays.live.events import Event, last_reports
 from flight_delays.live.opensky.rows import Reply
 from flight_delays.live.opensky.states import Feed

@@ -19,6 +19,7 @@ from flight_delays.live.opensky.credits import pause_seconds
 from flight_delays.live.opensky.states import Feed, Memory
 from flight_delays.live.settings import LiveSettings
 from flight_delays.live.web import RateLimited, ServiceError
+from flight_delays.storage.files import replace_file
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +101,7 @@ class PositionPoller:
             for position in positions:
                 self._send(position)
             self._send(poll)
-            _remember(self._file, self._feed.memory)
+            replace_file(self._file, json.dumps(asdict(self._feed.memory)).encode())
             self._say(_news(poll, pause, self._seconds))
         elif self._feed.memory.polled_at - reply.time > OUTAGE_SECONDS:
             self._say(
@@ -132,13 +133,6 @@ def _recall(file: Path) -> Memory:
         return Memory(**json.loads(file.read_bytes())) if is_recent else Memory()
     except (FileNotFoundError, TypeError, ValueError):
         return Memory()
-
-
-def _remember(file: Path, memory: Memory) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".draft")
-    draft.write_text(json.dumps(asdict(memory)), "utf-8")
-    draft.replace(file)
 
 
 class WeatherPoller:

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from flight_delays.home import Home
 from flight_delays.live.airports import find_airports
-from flight_delays.settings import Section, load_section
+from flight_delays.settings import Section, WebAddress, load_section
 
 
 def _codes(given: object) -> object:
@@ -19,7 +19,6 @@ def _codes(given: object) -> object:
 
 Airports = Annotated[tuple[str, ...], BeforeValidator(_codes), Field(min_length=1)]
 Interval = Annotated[float, Field(gt=0, le=86_400)]
-Address = Annotated[str, Field(pattern=r"^https?://[^\s/]\S*$")]
 
 
 class LiveSettings(Section):
@@ -29,11 +28,11 @@ class LiveSettings(Section):
     weather_seconds: Interval = 300
     contact: Annotated[str, Field(pattern=r"^[ -~]{1,200}$")] | None = None
     """It is sent in a header, so it is one line of ASCII."""
-    opensky_url: Address = "https://opensky-network.org/api"
-    opensky_token_url: Address = (
+    opensky_url: WebAddress = "https://opensky-network.org/api"
+    opensky_token_url: WebAddress = (
         "https://auth.opensky-network.org/auth/realms/opensky-network/protocol/openid-connect/token"
     )
-    nws_url: Address = "https://api.weather.gov"
+    nws_url: WebAddress = "https://api.weather.gov"
     silence_seconds: Annotated[int, Field(gt=0)] = 300
     backups_kept: Annotated[int, Field(ge=1)] = 7
 

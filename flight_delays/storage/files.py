@@ -48,6 +48,17 @@ def move(file: Place, target: Place) -> None:
         move(file, target.copy)
 
 
+def replace_file(file: Path, content: bytes) -> None:
+    """Readers find it whole or not at all, and writers need no lock."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{uuid4().hex}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def beside(file: Place, folder: Place) -> Place:
     """The file, where an engine that works in that folder can read it."""
     if isinstance(file, Blob) or isinstance(folder, Path):

@@ -3,12 +3,17 @@
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
-from flight_contracts.weather import CLOUD_FEET, CLOUD_LAYERS, MEASURES, METRES_PER_FOOT
+from flight_contracts.weather import (
+    CEILING_COVERS,
+    CLOUD_FEET,
+    CLOUD_LAYERS,
+    MEASURES,
+    METRES_PER_FOOT,
+)
 
 _MISSING = "M"
 _TRACE = ("T", "0.0001", "1E-04", "1.00E-04")
-_CEILING_COVERS = ("BKN", "OVC", "VV")
-_COVERS = (*_CEILING_COVERS, "CLR", "SKC", "NSC", "NCD", "FEW", "SCT", "///")
+_COVERS = (*CEILING_COVERS, "CLR", "SKC", "NSC", "NCD", "FEW", "SCT", "///")
 _BOUNDS = {m.source: m.bounds for m in MEASURES} | {feet: CLOUD_FEET for _, feet in CLOUD_LAYERS}
 
 
@@ -34,7 +39,7 @@ def believed() -> dict[str, Column]:
 def metric() -> dict[str, Column]:
     """Silver's columns, from those of `believed`."""
     layers = (
-        F.when(F.col(cover).isin(*_CEILING_COVERS), F.col(f"ok_{feet}"))
+        F.when(F.col(cover).isin(*CEILING_COVERS), F.col(f"ok_{feet}"))
         for cover, feet in CLOUD_LAYERS
     )
     doubted = (

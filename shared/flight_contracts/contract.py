@@ -275,8 +275,6 @@ Label = Literal["dep_del15", "arr_del15"]
 LABEL: Label = "dep_del15"
 """The default, and the one that feature tables carry."""
 
-SCHEDULE_COLUMNS = tuple(c.name for c in FLIGHT_COLUMNS if c.known is Known.SCHEDULE)
-
 # No model may take these as inputs, under any spelling.
 BANNED_COLUMNS = frozenset(
     name

@@ -12,6 +12,7 @@ MPS_PER_KNOT = 1852 / 3600
 CLOUD_LAYERS = tuple((f"skyc{n}", f"skyl{n}") for n in range(1, 5))
 """Each layer's columns for cover and height."""
 CLOUD_FEET = (0, 60_000)
+CEILING_COVERS = ("BKN", "OVC", "VV")
 
 
 @dataclass(frozen=True)

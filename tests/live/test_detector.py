@@ -9,7 +9,8 @@ from dataclasses import asdict, replace
 import pytest
 
 from flight_delays.live.airports import Airport, find_airports
-from flight_delays.live.detector.machine import FORGET_SECONDS, advance
+from flight_delays.live.detector.machine import advance
+from flight_delays.live.detector.thresholds import FORGET_SECONDS
 from flight_delays.live.events import last_reports
 from flight_delays.live.messages import Position
 from tests.live.sky import JFK, LGA, NEW_YORK, START, Flight, changed

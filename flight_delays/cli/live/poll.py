@@ -30,7 +30,7 @@ def poll(home: Home, airports: str | None) -> None:
     """
     settings = load_live_settings(home, airports=airports)
     try:
-        with FileLock(home.root / "live" / "poller.lock", timeout=0):
+        with FileLock(home.live / "poller.lock", timeout=0):
             _poll(home, settings)
     except Timeout:
         raise UserError(
@@ -47,7 +47,7 @@ def _poll(home: Home, settings: LiveSettings) -> None:
         signal.signal(number, lambda *_: stop.set())
     publisher = Publisher(settings, stop)
     try:
-        run_pollers(settings, publisher.send, stop, home.root / "live" / "poller.json")
+        run_pollers(settings, publisher.send, stop, home.live / "poller.json")
     finally:
         publisher.flush(FLUSH_SECONDS)
     log.info("Stopped. Kafka has every message.")

@@ -8,7 +8,6 @@ from fastapi.responses import HTMLResponse
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
-from flight_delays.live.airports import find_airports
 from flight_delays.live.board.data import read_board
 from flight_delays.live.board.document import BoardDocument, script
 from flight_delays.live.board.silence import PATIENCE_SECONDS
@@ -23,7 +22,6 @@ class Board:
     def __init__(self, home: Home) -> None:
         """A wrong setting stops `serve` at once. A database that is down does not."""
         self._home, self._settings = home, load_live_settings(home)
-        find_airports(self._settings.airports)
 
     def linked_from(self, report: bytes) -> bytes:
         return report.replace(b"</h1>", b"</h1>" + _LINK, 1)

@@ -35,5 +35,5 @@ def tell_of_silence(home: Home, settings: Settings) -> Problem | None:
             problem = silence(newest(db, "latest_positions"), datetime.now(UTC), limit)
     except UserError as error:
         problem = _problem("database", str(error))
-    post_new(home.root / "live" / "alerts.json", settings, lambda: [problem] if problem else [])
+    post_new(home.live / "alerts.json", settings, lambda: [problem] if problem else [])
     return problem

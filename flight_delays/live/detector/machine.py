@@ -14,11 +14,8 @@ from flight_delays.live.detector.arrivals import (
 from flight_delays.live.detector.fixes import Step, new_place, take_step
 from flight_delays.live.detector.holds import end_turns, follow_turns, report_hold
 from flight_delays.live.detector.state import Aircraft, Finding, dump, load
-from flight_delays.live.detector.thresholds import FORGET_SECONDS
 from flight_delays.live.events import Event
 from flight_delays.live.messages import Position
-
-__all__ = ["FORGET_SECONDS", "advance", "observe"]
 
 
 def advance(
@@ -42,7 +39,7 @@ def observe(
     gap = position.polled_at - aircraft.polled_at
     if gap <= 0:
         return aircraft, []
-    if gap >= FORGET_SECONDS:
+    if gap >= limit.FORGET_SECONDS:
         aircraft = Aircraft()
     aircraft.polled_at = position.polled_at
     aircraft.callsign = position.callsign or aircraft.callsign

@@ -5,18 +5,18 @@ from datetime import datetime
 from math import isfinite
 from typing import Any
 
+from flight_contracts.weather import CEILING_COVERS, METRES_PER_FOOT, MPS_PER_KNOT
 from flight_delays.live.messages import Alert, Observation
 
 # Each unit's code, with the factor and then the offset that convert it.
 Units = Mapping[str, tuple[float, float]]
 _CELSIUS: Units = {"degC": (1, 0), "degF": (5 / 9, -160 / 9), "K": (1, -273.15)}
-_METRES_A_SECOND: Units = {"m_s-1": (1, 0), "km_h-1": (1 / 3.6, 0), "kt": (1852 / 3600, 0)}
+_METRES_A_SECOND: Units = {"m_s-1": (1, 0), "km_h-1": (1 / 3.6, 0), "kt": (MPS_PER_KNOT, 0)}
 _DEGREES: Units = {"degree_(angle)": (1, 0)}
-_METRES: Units = {"m": (1, 0), "km": (1000, 0), "ft": (0.3048, 0)}
+_METRES: Units = {"m": (1, 0), "km": (1000, 0), "ft": (METRES_PER_FOOT, 0)}
 _MILLIMETRES: Units = {"mm": (1, 0), "cm": (10, 0), "m": (1000, 0)}
 
 _REJECTED = ("X", "B")
-_CEILINGS = ("BKN", "OVC", "VV")
 
 
 def read_observations(body: object, station: str, fetched_at: int) -> list[Observation]:
@@ -96,7 +96,7 @@ def _measure(quantity: object, units: Units) -> float | None:
 
 
 def _ceiling_m(layers: object) -> float | None:
-    covering = (layer for layer in _objects(layers) if layer.get("amount") in _CEILINGS)
+    covering = (layer for layer in _objects(layers) if layer.get("amount") in CEILING_COVERS)
     bases = (_measure(layer.get("base"), _METRES) for layer in covering)
     return min((base for base in bases if base is not None), default=None)
 

@@ -9,6 +9,7 @@ import psycopg
 import pyarrow as pa
 from psycopg import sql
 
+from flight_delays.checks.results import SAMPLE_SIZE
 from flight_delays.gold.build import Results, failed_tests
 from flight_delays.gold.project import DATABASE
 from flight_delays.lake.reader import fetch_dicts, open_duckdb
@@ -19,7 +20,6 @@ MAX_CHANGED_DAYS = 60
 """In one run, newest first. The rest of a long backfill waits for the next."""
 
 _SCORING_LOCK = 0x73636F72
-_SAMPLE_ROWS = 5
 
 
 @dataclass
@@ -53,7 +53,7 @@ def refresh_scores(db: psycopg.Connection, build: Callable[[Path], Results]) -> 
             scoring = Scoring(days, len(waiting) - len(changed), build(folder))
             with open_duckdb(file=folder / DATABASE) as duck:
                 for test in failed_tests(scoring.results):
-                    sample = f"from ({test['compiled_code']}) limit {_SAMPLE_ROWS}"
+                    sample = f"from ({test['compiled_code']}) limit {SAMPLE_SIZE}"
                     scoring.faults[test["unique_id"]] = fetch_dicts(duck, sample)
                 if scoring.faults:
                     return scoring

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def own_checkpoints(home: Home) -> Iterator[Path]:
-    folder = home.root / "live"
+    folder = home.live
     folder.mkdir(parents=True, exist_ok=True)
     try:
         held = FileLock(folder / "stream.lock").acquire(blocking=False)

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from flight_delays.live.airports import Airport
-from flight_delays.live.detector.machine import FORGET_SECONDS, advance
+from flight_delays.live.detector.machine import advance
+from flight_delays.live.detector.thresholds import FORGET_SECONDS
 from flight_delays.live.events import Event
 from flight_delays.live.messages import Position
 

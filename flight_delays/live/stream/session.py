@@ -31,5 +31,5 @@ def open_stream_session(home: Home) -> AbstractContextManager[SparkSession]:
     """Always on this machine: a cluster would need this package, and the home's checkpoints."""
     settings = load_settings(home).model_copy(update={"spark_url": None, "spark_conf": {}})
     # Creating a table makes this folder, which would otherwise be in the working directory.
-    config = STREAM_CONFIG | {"spark.sql.warehouse.dir": str(home.root / "live" / "warehouse")}
+    config = STREAM_CONFIG | {"spark.sql.warehouse.dir": str(home.live / "warehouse")}
     return open_session(_connect, settings, home, [kafka_package()], config)
