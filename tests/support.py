@@ -17,6 +17,8 @@ from flight_delays.lake.writer import open_writer
 from flight_delays.pipeline.model import refresh_models
 from flight_delays.settings import Settings
 
+_WHEN_AND_WHO = ("_landed_at", "_run_id", "_checked_at")
+
 
 def need(found, what):
     """Skips on a user's machine. CI has everything, so there a missing part is a failure."""
@@ -43,11 +45,10 @@ def checks(home, period):
 def fingerprints(home, names=tuple(name for name in TABLES if name != "check_history")):
     """Each table's row count and a hash of its rows, leaving out when and by which run."""
     sums = {}
-    for name in names:
-        columns = [
-            c for c in TABLES[name].names if c not in ("_landed_at", "_run_id", "_checked_at")
-        ]
-        sums[name] = query(home, f"select count(*), sum(hash({', '.join(columns)})) from {name}")[0]
+    with connect(home.root) as db:
+        for name in names:
+            columns = ", ".join(c for c in TABLES[name].names if c not in _WHEN_AND_WHO)
+            sums[name] = db.sql(f"select count(*), sum(hash({columns})) from {name}").fetchall()[0]
     return sums
 
 
