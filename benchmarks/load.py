@@ -12,7 +12,9 @@ from flight_delays import connect
 from flight_delays.lake.delta import open_table
 
 QUERY = "select origin, avg(dep_del15) from fact_flight group by origin"
-_TOTALS = "count(*), sum(dep_del15), sum(arr_delay), sum(epoch(arr_utc)::long) filter (not schedule_unknown)"
+_TOTALS = """
+count(*), sum(dep_del15), sum(arr_delay), sum(epoch(arr_utc)::long) filter (not schedule_unknown)
+"""
 
 
 def _usual(out: Path, *archives: Path) -> Timing:

@@ -1,7 +1,7 @@
 """Times `predict` on a whole day's schedule, and warm requests to `serve`.
 
-The day is the 25th of the lake's last month. For the sharper models, the 30 days before it and its own
-schedule are given as operations, as they stood at 18:00 UTC.
+The day is the 25th of the lake's last month. For the sharper models, the 30 days before it and its
+own schedule are given as operations, as they stood at 18:00 UTC.
 """
 
 import csv

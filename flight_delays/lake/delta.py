@@ -89,11 +89,11 @@ def commit_files(folder: Place, parts: Sequence[Staged]) -> None:
     """Replaces the parts' months, or the whole of a table that is not monthly, in one commit."""
     with ThreadPoolExecutor(TRANSFERS) as pool:
         spread = pool.map if isinstance(folder, Blob) else map
-        actions = list(chain.from_iterable(spread(partial(_move_in, folder), parts)))
+        moved = list(spread(partial(_move_in, folder), parts))
     monthly = parts[0].table.monthly
     delta = open_table(folder)
     delta.create_write_transaction(
-        actions,
+        list(chain.from_iterable(moved)),
         mode="overwrite",
         schema=delta.schema(),
         partition_by=["period"] if monthly else None,
