@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
+from flight_delays.orchestration.history import sync_at_checkpoints
 
 DATABASE_VARIABLE = "FLIGHT_DELAYS_DAGSTER_DATABASE"
 """Setting it keeps Dagster's history in PostgreSQL, in place of SQLite files in the home."""
@@ -66,6 +67,7 @@ def prepare_instance(home: Home) -> Path:
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
             (draft / "dagster.yaml").write_text(config, "utf-8")
+            sync_at_checkpoints()
             dg.DagsterInstance.from_config(str(draft)).dispose()
             draft.rename(folder)
     return folder

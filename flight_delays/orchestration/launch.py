@@ -8,6 +8,7 @@ from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import MARTS, WEATHER
 from flight_delays.orchestration.assets import FAILED_MONTHS, OP_NAME, build_assets
+from flight_delays.orchestration.history import quick_events
 from flight_delays.orchestration.instance import prepare_instance
 from flight_delays.orchestration.liveness import LOCK_TAG, alive
 from flight_delays.orchestration.resources import Lakehouse
@@ -30,7 +31,11 @@ def launch(home: Home, request: Request, model: bool, report: bool = False) -> N
         OP_NAME: {"config": {"months": periods, "force": request.force, "reload": request.reload}}
     }
     folder, lock = prepare_instance(home), uuid4().hex
-    with alive(home, lock), dg.DagsterInstance.from_config(str(folder)) as instance:
+    with (
+        alive(home, lock),
+        dg.DagsterInstance.from_config(str(folder)) as instance,
+        quick_events(instance),
+    ):
         result = dg.materialize(
             [build_assets(selection)],
             selection=selection,

@@ -5,6 +5,8 @@ from typing import Any
 import dagster as dg
 from dagster._daemon import controller
 
+from flight_delays.orchestration.history import sync_at_checkpoints
+
 _BACKFILL_SECONDS = 3
 
 
@@ -15,3 +17,5 @@ class PromptQueue(dg.QueuedRunCoordinator):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         controller.DEFAULT_DAEMON_INTERVAL_SECONDS = _BACKFILL_SECONDS
+        # Launching a backfill records each asset and check of each month as planned.
+        sync_at_checkpoints()

@@ -16,6 +16,7 @@ from flight_delays.engines.embedded import open_embedded
 from flight_delays.errors import UserError, redact
 from flight_delays.home import Home
 from flight_delays.lake.writer import LakeWriter, open_writer
+from flight_delays.orchestration.history import quick_events
 from flight_delays.orchestration.liveness import alive, reap_dead_runs
 from flight_delays.settings import Settings, load_settings
 
@@ -43,7 +44,7 @@ class Lakehouse:
         """
         home = self.home
         try:
-            with alive(home, run_id):
+            with alive(home, run_id), quick_events(instance, run_id):
                 reap_dead_runs(instance, home)
                 with ExitStack() as afterwards, open_writer(home) as lake:
                     settings = self.settings()
