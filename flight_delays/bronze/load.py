@@ -1,7 +1,7 @@
 """Loads a month's landed files into staged bronze, and checks it against them."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 from pyspark.sql import DataFrame
@@ -77,8 +77,12 @@ def _try_to_write(engine: Engine, text: Text, file: Landed, folder: Place) -> bo
         return False
     if not (parts := parquet_files(folder)):
         return False
-    dates = engine.read(parts).groupBy("FlightDate").count().collect()
-    return 0 < sum(rows for _, rows in dates) == text.count and all(iso_date(d) for d, _ in dates)
+    dates = _rows_by_date(engine.read(parts))
+    return 0 < sum(rows for _, rows in dates) == text.count and all(day for day, _ in dates)
+
+
+def _rows_by_date(bronze: DataFrame) -> list[tuple[date | None, int]]:
+    return [(iso_date(text), rows) for text, rows in bronze.groupBy("FlightDate").count().collect()]
 
 
 def _as_bronze(text: Text, file: Landed) -> DataFrame:
@@ -103,8 +107,7 @@ def _known_columns(texts: Sequence[Text]) -> Finding:
 
 
 def _rows_in_month(bronze: DataFrame, period: str) -> Finding:
-    counts = bronze.groupBy("FlightDate").count().collect()
-    dated = [(day, rows) for text, rows in counts if (day := iso_date(text))]
+    dated = [(day, rows) for day, rows in _rows_by_date(bronze) if day]
     strays = sorted((day, rows) for day, rows in dated if period_of(day) != period)
     checked, failed = sum(rows for _, rows in dated), sum(rows for _, rows in strays)
     if not strays:
