@@ -8,7 +8,7 @@ from flight_delays.cli.text import printable
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.lock import is_being_written
-from flight_delays.lake.manifest import read_manifest
+from flight_delays.lake.manifest import Manifest, read_manifest
 from flight_delays.lake.reader import require_lake
 from flight_delays.periods import parse_period
 from flight_delays.pipeline.marts_plan import mart_failures, stale_marts
@@ -26,7 +26,7 @@ def report_command(home: Home, output: Path | None, first: str | None, last: str
     if output and not output.parent.is_dir():
         raise UserError(f"There is no folder {output.parent}. Make it, or name another --output.")
     if report_is_stale(home, manifest, settings):
-        _refresh(home, settings)
+        _refresh(home, manifest, settings)
     if output and (first or last):
         from flight_delays.report.write import render
 
@@ -39,25 +39,26 @@ def report_command(home: Home, output: Path | None, first: str | None, last: str
 
 def show_report(home: Home, file: Path, settings: Settings) -> bool:
     """Says where it is. Returns whether it, and every month's marts, could be built."""
+    manifest = read_manifest(home)
     if not file.exists() or (
-        not is_being_written(home) and page_is_stale(home, read_manifest(home), settings)
+        page_is_stale(home, manifest, settings) and not is_being_written(home)
     ):
         print("The report is not up to date. Try again with `flight-delays report`.")
         return False
     print(f"Report: {file.resolve()} ({file.stat().st_size / 1e6:.1f} MB)")
-    failures = mart_failures(read_manifest(home))
+    failures = mart_failures(manifest)
     for period, why in failures.items():
         print(f"  {period} failed in marts: {printable(why)}")
     return not failures
 
 
-def _refresh(home: Home, settings: Settings) -> None:
+def _refresh(home: Home, manifest: Manifest, settings: Settings) -> None:
+    if busy := is_being_written(home):
+        log.info("Another run is writing to %s. This shows what it has published.", home.stored)
     # With current marts, a machine that may only read the storage can make its own page.
-    if (home.bucket and not stale_marts(read_manifest(home))) or is_being_written(home):
+    if busy or (home.bucket and not stale_marts(manifest)):
         from flight_delays.report.write import write_report
 
-        if is_being_written(home):
-            log.info("Another run is writing to %s. This shows what it has published.", home.stored)
         write_report(home, settings)
     else:
         from flight_delays.orchestration.launch import launch
