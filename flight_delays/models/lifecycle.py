@@ -54,6 +54,7 @@ def renew(
             line["refusal"] = _against(current, new.backtest, home, data, splits)
         if not line["refusal"]:
             saved.append(version)
+    registry.set_lineage(lake.manifest, name, data.label, line)
     if not current or saved[-1] == version:
         return [new]
     held_out = [day for day, split in splits.items() if split == "calibration"]

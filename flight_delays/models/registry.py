@@ -22,9 +22,12 @@ def current_label(manifest: Manifest) -> Label:
 
 
 def lineage(manifest: Manifest, name: str, label: Label) -> Lineage:
-    """Changing it changes the manifest."""
-    models = manifest["lineages"].setdefault(label, {})
-    return models.setdefault(name, Lineage(served=[], latest=None, refusal=None))
+    blank = Lineage(served=[], latest=None, refusal=None)
+    return manifest["lineages"].get(label, {}).get(name, blank)
+
+
+def set_lineage(manifest: Manifest, name: str, label: Label, line: Lineage) -> None:
+    manifest["lineages"].setdefault(label, {})[name] = line
 
 
 def served_version(manifest: Manifest, name: str) -> str | None:
@@ -80,7 +83,8 @@ def restore(home: Home, manifest: Manifest, name: str, version: str | None) -> s
     if name not in MODELS:
         raise UserError(f"There is no model {name}. Choose one of {', '.join(MODELS)}.")
     label = current_label(manifest)
-    served = lineage(manifest, name, label)["served"]
+    line = lineage(manifest, name, label)
+    served = line["served"]
     saved = [c["version"] for c in all_cards(home) if (c["model"], c["label"]) == (name, label)]
     if version is None and len(served) < 2:
         raise UserError(f"No other {name} has been served. `flight-delays models` lists them all.")
@@ -91,4 +95,5 @@ def restore(home: Home, manifest: Manifest, name: str, version: str | None) -> s
         served.pop()
     elif served[-1:] != [version]:
         served.append(version)
+    set_lineage(manifest, name, label, line)
     return wanted
