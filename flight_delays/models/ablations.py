@@ -26,6 +26,7 @@ from flight_delays.landing.survey import scratch_folder
 from flight_delays.models import registry
 from flight_delays.models.backtest import Backtest, backtest
 from flight_delays.models.booster import Trees
+from flight_delays.models.cores import for_each
 from flight_delays.models.dataset import Dataset
 from flight_delays.models.intervals import interval, resampled_aucs
 from flight_delays.models.scores import score
@@ -105,12 +106,15 @@ def _rows(home: Home, manifest: Manifest, data: Dataset, scratch: Path) -> Itera
             baseline = row(BASELINE, tested)
         yield row(model, tested)
     yield baseline
-    for variant in variants(row_count(manifest, FACT_WEATHER.name) > 0):
+
+    def variant_row(variant: Variant) -> dict[str, Any]:
         log.info("Training %s.", variant.name)
         source = _with_real_tails(data, scratch) if variant.name == HINDSIGHT else data
         trees = grow(source, variant.model, variant.inputs, splits[variant.model]).trees
         tested = backtest(source, variant.model, trees, splits[variant.model]).with_best_method()
-        yield row(variant.name, tested, variant.model)
+        return row(variant.name, tested, variant.model)
+
+    yield from for_each(data, variant_row, variants(row_count(manifest, FACT_WEATHER.name) > 0))
 
 
 def _with_real_tails(data: Dataset, scratch: Path) -> Dataset:

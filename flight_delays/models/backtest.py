@@ -11,6 +11,7 @@ from flight_delays.features.facts import LABEL_KNOWN
 from flight_delays.features.ledger import Array, Columns
 from flight_delays.models.booster import Trees
 from flight_delays.models.calibration import METHODS, Calibrator, Method, Outcomes
+from flight_delays.models.cores import threads_each
 from flight_delays.models.dataset import Dataset, Splits
 from flight_delays.models.drift import Profile, stability
 from flight_delays.models.recipe import RECIPES
@@ -70,7 +71,7 @@ def backtest(
     for period, rows in data.months(model, [*importance, USUAL_RATE[model]], splits, shares):
         baseline = np.nan_to_num(rows[USUAL_RATE[model]], nan=trained.late / trained.rows)
         kept = {name: rows[name] for name in _KEPT}
-        parts.append(kept | {"score": trees.scores(rows), "baseline": baseline})
+        parts.append(kept | {"score": trees.scores(rows, threads_each(data)), "baseline": baseline})
         if seen and (test := rows["split"] == SPLITS.index("test")).any():
             drift[period] = stability(seen, importance, {name: rows[name][test] for name in seen})
     columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,8 +31,11 @@ Categories = Mapping[str, Sequence[int]]
 """For each input that is an id, the ids that training saw."""
 
 _ROWS_PER_LEAF = 4000
-# Below these, waking other threads takes longer than the work.
-_FEW_ROWS, _FEW_TRAINING_ROWS = 200, 30_000
+# Below this, waking other threads takes longer than the work.
+_FEW_ROWS = 200
+# Rows go through this many trees at a time, which is a third faster than through all at once.
+_TREES_PER_PASS = 64
+EVERY_CORE = 0
 
 
 @dataclass(frozen=True)
@@ -69,12 +73,21 @@ class Trees:
         except (OSError, ValueError, lightgbm.basic.LightGBMError):
             raise damaged(home.model(card["model"], card["version"])) from None
 
-    def scores(self, columns: Columns) -> Array:
-        scores: Array = self._predict(columns, raw_score=True) + self.offset
-        return scores
+    def scores(self, columns: Columns, threads: int = EVERY_CORE) -> Array:
+        matrix = self._matrix(columns)
+        scores = np.zeros(len(matrix))
+        for first in range(0, self.booster.num_trees(), _TREES_PER_PASS):
+            scores += self._predict(
+                matrix,
+                threads,
+                raw_score=True,
+                start_iteration=first,
+                num_iteration=_TREES_PER_PASS,
+            )
+        return scores + self.offset
 
     def leaves(self, columns: Columns) -> Array:
-        return self._predict(columns, pred_leaf=True)
+        return self._predict(self._matrix(columns), EVERY_CORE, pred_leaf=True)
 
     def importance(self) -> dict[str, float]:
         """Each input's share of what the splits gained."""
@@ -82,16 +95,14 @@ class Trees:
         shares = gains / max(gains.sum(), 1e-9)
         return dict(zip(self.booster.feature_name(), shares.round(5).tolist(), strict=True))
 
-    def _predict(self, columns: Columns, raw_score: bool = False, pred_leaf: bool = False) -> Array:
-        matrix = as_matrix(columns, self.booster.feature_name(), self.categories)
+    def _matrix(self, columns: Columns) -> Array:
+        return as_matrix(columns, self.booster.feature_name(), self.categories)
+
+    def _predict(self, matrix: Array, threads: int, **options: Any) -> Array:
         if not len(matrix):
             return np.empty(0)
-        threads = 1 if len(matrix) < _FEW_ROWS else 0
-        return np.asarray(
-            self.booster.predict(
-                matrix, raw_score=raw_score, pred_leaf=pred_leaf, num_threads=threads
-            )
-        )
+        threads = 1 if len(matrix) < _FEW_ROWS else threads
+        return np.asarray(self.booster.predict(matrix, num_threads=threads, **options))
 
 
 def fit(
@@ -100,6 +111,7 @@ def fit(
     train: Sample,
     stopping: Sample,
     head_start: Array | None,
+    threads: int = EVERY_CORE,
 ) -> lightgbm.Booster:
     """`head_start` is log-odds that the training rows are given, and trees need not learn."""
     rows = len(train.labels)
@@ -107,7 +119,7 @@ def fit(
         "num_leaves": int(np.clip(rows // _ROWS_PER_LEAF, 8, recipe.leaves)),
         "min_data_in_leaf": int(np.clip(rows // 500, 20, 300)),
         "min_data_per_group": int(np.clip(rows // 100, 20, 1000)),
-        "num_threads": 1 if rows < _FEW_TRAINING_ROWS else 0,
+        "num_threads": threads,
         "monotone_constraints": [int(feature.trend == "rising") for feature in inputs],
     }
     data = lightgbm.Dataset(

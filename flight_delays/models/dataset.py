@@ -1,7 +1,7 @@
 """Reads a model's published features with their labels, a month at a time."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -23,6 +23,10 @@ Splits = Mapping[date, str]
 Shares = Mapping[str, tuple[float, float]]
 """For each split that is wanted, the share to read of its punctual flights and of its late ones."""
 
+# Each model reads a month twice or more. This many months' labels are kept, at 19 bytes a flight.
+_KEPT_MONTHS = 12
+_OUTCOMES = ("day", "label", "known_day", *LABEL_KNOWN)
+
 
 @dataclass(frozen=True)
 class Count:
@@ -37,6 +41,7 @@ class Dataset:
     """The months whose features are up to date."""
     label: Label
     files: Callable[[Table, Sequence[str]], Sequence[Place]]
+    _kept: dict[str, Columns] = field(default_factory=dict, init=False)
 
     def _labelled(self, periods: Sequence[str]) -> str:
         return f"{self.facts.flights(periods)} where {HAS_SCHEDULE} and {self.label} is not null"
@@ -87,6 +92,20 @@ class Dataset:
 
     def _outcomes(self, period: str, table: pa.Table) -> Columns:
         """Of the feature rows that have a label, with each one's `row` in the table."""
+        flown = self._kept.get(period) or self._flown(period)
+        # Not an LRU cache: each pass reads the months in order, and would empty it for the next.
+        if len(self._kept) < _KEPT_MONTHS:
+            self._kept[period] = flown
+        wanted = [
+            table[name].cast(pa.int32()).fill_null(-1).to_numpy() for name in FEATURE_KEY[:-1]
+        ]
+        found = Lookup(flown["key"], np.arange(len(flown["key"]))).find(
+            key(*wanted, _minutes(table[FEATURE_KEY[-1]]))
+        )
+        rows = np.flatnonzero(found != NONE)
+        return {"row": rows} | {name: flown[name][found[rows]] for name in _OUTCOMES}
+
+    def _flown(self, period: str) -> Columns:
         flown = self.facts.fetch(
             f"""
             select {days("flight_date")} as day, carrier_dot_id,
@@ -99,15 +118,7 @@ class Dataset:
             """
         )
         keys = key(*list(flown.values())[: len(FEATURE_KEY)])
-        wanted = [
-            table[name].cast(pa.int32()).fill_null(-1).to_numpy() for name in FEATURE_KEY[:-1]
-        ]
-        found = Lookup(keys, np.arange(len(keys))).find(
-            key(*wanted, _minutes(table[FEATURE_KEY[-1]]))
-        )
-        rows = np.flatnonzero(found != NONE)
-        names = ("day", "label", "known_day", *LABEL_KNOWN)
-        return {"row": rows} | {name: flown[name][found[rows]] for name in names}
+        return {"key": keys} | {name: flown[name] for name in _OUTCOMES}
 
 
 def _minutes(instants: pa.ChunkedArray) -> Array:

@@ -1,7 +1,7 @@
 """How good a set of probabilities is."""
 
 import numpy as np
-from sklearn.metrics import precision_recall_curve, roc_auc_score
+from sklearn.metrics import auc, roc_curve
 
 from flight_delays.features.ledger import Array
 
@@ -16,12 +16,15 @@ def score(labels: Array, probabilities: Array) -> Scores:
     errors = probabilities - labels
     bins = np.minimum((probabilities * _BINS).astype(int), _BINS - 1)
     ranking: Scores = dict.fromkeys(("auc", "pr_auc", "recall_at_80"))
-    if 0 < labels.sum() < len(labels):
-        precision, recall, _ = precision_recall_curve(labels, probabilities)
+    if 0 < (late := int(labels.sum())) < len(labels):
+        # One curve serves all three, because sorting the flights is most of the work.
+        false_rate, recall, _ = roc_curve(labels, probabilities, drop_intermediate=False)
+        right, wrong = np.rint(recall[1:] * late), np.rint(false_rate[1:] * (len(labels) - late))
+        precision = right / (right + wrong)
         ranking = {
-            "auc": float(roc_auc_score(labels, probabilities)),
-            "pr_auc": float(-np.diff(recall) @ precision[:-1]),
-            "recall_at_80": float(recall[precision >= _PRECISION].max()),
+            "auc": float(auc(false_rate, recall)),
+            "pr_auc": float((np.diff(recall) * precision).sum()),
+            "recall_at_80": float(recall[1:][precision >= _PRECISION].max(initial=0)),
         }
     return {
         "rows": len(labels),

@@ -9,6 +9,7 @@ import numpy as np
 from flight_contracts.features import OPTIONAL, Feature
 from flight_delays.features.ledger import Array
 from flight_delays.models.booster import Categories, Sample, Trees, as_matrix, fit
+from flight_delays.models.cores import threads_each
 from flight_delays.models.dataset import Dataset, Splits
 from flight_delays.models.drift import Profile, profile
 from flight_delays.models.recipe import HIDDEN_SHARE, MAX_CLASS_ROWS, MAX_SPLIT_ROWS, RECIPES
@@ -69,7 +70,7 @@ def grow(data: Dataset, model: str, inputs: Sequence[Feature], splits: Splits) -
         # planning's history starts some months in, and would stand for the season just as well.
         if model == "planning":
             head_start, offset = _month_levels(train), log(total.late / (total.rows - total.late))
-    booster = fit(inputs, RECIPES[model], train, stopping, head_start)
+    booster = fit(inputs, RECIPES[model], train, stopping, head_start, threads_each(data))
     # From its text, so that it lets go of the training rows and is exactly what will be saved.
     trees = Trees.from_text(booster.model_to_string(), categories, offset)
     return Grown(trees, len(train.labels), seen)

@@ -49,6 +49,7 @@ def _renew(
     lake: LakeWriter, settings: Settings, version: str, run_id: str, force: bool
 ) -> list[Staged]:
     # Imported late: LightGBM and scikit-learn take a second, and only this step needs them.
+    from flight_delays.models.cores import for_each
     from flight_delays.models.lifecycle import renew
     from flight_delays.models.results import Results
     from flight_delays.models.train import require_enough
@@ -63,8 +64,12 @@ def _renew(
             require_enough(data, its_splits)
         results = Results(lake.staging, data, splits[MODELS[0]])
         log.info("Training the models. The test period starts on %s.", results.test_from)
-        for name in MODELS:
-            results.add(renew(lake, data, name, splits[name], version, force))
+        for tested in for_each(
+            data, lambda name: renew(lake, data, name, splits[name], version, force), MODELS
+        ):
+            results.add(tested)
+            # Or it would be held while the next model is trained.
+            del tested
 
     before = lake.manifest["tables"].get(PREDICTIONS.name)
     months = sorted({*periods, *(before["files"] if before else ())})
