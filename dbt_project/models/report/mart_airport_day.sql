@@ -1,9 +1,3 @@
-{% set counts = [
-    'outbound_flights', 'outbound_cancelled', 'departures', 'late_departures', 'dep_delay_minutes',
-    'inbound_flights', 'inbound_cancelled', 'inbound_diverted',
-    'arrivals', 'late_arrivals', 'arr_delay_minutes', 'weather_reports'
-] %}
-
 with untimed_sides as (
     select
         period,
@@ -18,14 +12,18 @@ with untimed_sides as (
 
 parts as (
     select * from {{ ref('mart_airport_hour') }}
-    union all by name
-    select
-        period,
-        airport_id,
-        local_date,
-        {{ airport_counts() }}
-    from untimed_sides
-    group by all
+    {% for side, counts in airport_counts().items() %}
+        union all by name
+        select
+            {% for name, outcome in counts.items() %}
+                {{ outcome }}::bigint as {{ name }},
+            {% endfor %}
+            period,
+            airport_id,
+            local_date
+        from untimed_sides
+        where side = '{{ side }}'
+    {% endfor %}
 )
 
 select
@@ -33,9 +31,12 @@ select
     airport_id,
     local_date,
     count(hour_utc) as day_hours,
-    {% for name in counts %}
-        sum({{ name }}) as {{ name }},
+    {% for counts in airport_counts().values() %}
+        {% for name in counts %}
+            coalesce(sum({{ name }}), 0) as {{ name }},
+        {% endfor %}
     {% endfor %}
+    sum(weather_reports) as weather_reports,
     {{ worst_category() }} as flight_category,
     round(sum(precip_mm), 3) as precip_mm,
     max(max_wind_mps) as max_wind_mps,

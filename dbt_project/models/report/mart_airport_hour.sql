@@ -42,27 +42,40 @@ spine as (
     where strftime(zone_hours.local_time, '%Y-%m') = zone_hours.period
 ),
 
-sides as (
-    select
-        airport_id,
-        side,
-        epoch_ms(sched_utc) // 3600000 as hour_number,
-        {{ outcomes() }}
-    from {{ ref('int_movements') }}
-    group by all
-),
+-- Each side is counted apart, so that DuckDB leaves out the outcomes that only the other needs.
+{% for side in airport_counts() %}
+    {{ side }}_hours as (
+        select
+            airport_id,
+            epoch_ms(sched_utc) // 3600000 as hour_number,
+            {{ outcomes() }}
+        from ({{ movements(side) }}) as legs
+        where
+            sched_utc >= (select min(utc_hours.hour_utc) from utc_hours)
+            and sched_utc < (select max(utc_hours.hour_utc) + interval 1 hour from utc_hours)
+        group by all
+    ),
+{% endfor %}
 
 traffic as (
     select
+        {% for side, counts in airport_counts().items() %}
+            {% for name, outcome in counts.items() %}
+                coalesce({{ side }}_hours.{{ outcome }}, 0)::bigint as {{ name }},
+            {% endfor %}
+        {% endfor %}
         spine.period,
         spine.airport_id,
         spine.hour_utc,
         spine.hour_number,
-        spine.local_time,
-        {{ airport_counts() }}
+        spine.local_time
     from spine
-    left join sides on spine.airport_id = sides.airport_id and spine.hour_number = sides.hour_number
-    group by all
+    {% for side in airport_counts() %}
+        left join {{ side }}_hours
+            on
+                spine.airport_id = {{ side }}_hours.airport_id
+                and spine.hour_number = {{ side }}_hours.hour_number
+    {% endfor %}
 ),
 
 -- An airport whose flights have ended can still receive the last of them in the next month.
