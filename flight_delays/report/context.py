@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -33,17 +32,15 @@ _HOLDS = {
 }
 
 
-def page_context(
-    home: Home, manifest: Manifest, settings: Settings, grid: Grid, periods: Collection[str]
-) -> dict[str, Any]:
+def page_context(home: Home, manifest: Manifest, settings: Settings, grid: Grid) -> dict[str, Any]:
     now = datetime.now(UTC)
     with open_views(home, manifest, _DIMENSIONS.values()) as db:
         names = {key: fetch_dicts(db, f"from {table.name}") for key, table in _DIMENSIONS.items()}
     return names | {
         "built": f"{now:%Y-%m-%d %H:%M} UTC",
         "freshness": asdict(freshness(manifest, settings.max_lag_days, now.date())),
-        "months": [_month(manifest, grid, period) for period in periods],
-        "stale_marts": [period for period in stale_marts(manifest) if period in periods],
+        "months": [_month(manifest, grid, period) for period in grid],
+        "stale_marts": [period for period in stale_marts(manifest) if period in grid],
         "first_causes": FIRST_PERIOD_WITH_CAUSES,
         "rates": {name: asdict(rate) for name, rate in marts.RATES.items()},
         "exact_delays": cubes.delays_are_exact(manifest),

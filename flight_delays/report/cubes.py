@@ -121,6 +121,10 @@ from {} left join (select *, true as wanted from departures_only) using (period,
 where side = 'arrival' or wanted
 """
 
+# Delay figures rest only on days that have a delay on that side; cancellations on all of them.
+_TIMED_DAY = "(if(side = 'arrival', arrivals, departures) > 0)::int"
+_DAYS = ("scheduled_days", "days")
+
 # The middle of a band of 5 minutes within an hour, of 15 within three, and then of an hour.
 _BAND = """
 case when abs(delay + 0.5) < 60 then floor(delay / 5) * 5 + 2
@@ -159,20 +163,21 @@ def _weather(exact: bool) -> list[Cube]:
         Cube(
             "weather",
             (days,),
-            f"select * replace ({', '.join(sides)}), 1 as days from ({_SIDES.format(days.name)})",
+            f"select * replace ({', '.join(sides)}), 1 as scheduled_days, {_TIMED_DAY} as days "
+            f"from ({_SIDES.format(days.name)})",
             keys,
-            (*measures, "days"),
+            (*measures, *_DAYS),
             monthly_years=1,
-            near={name: _NEAR[name] for name in ("cancel_known_flights", "arrivals")},
+            near={"cancel_known_flights": "flights", "arrivals": "flights", "days": _DAYS[0]},
         ),
         # Days do not add up over carriers, so those of all carriers together are counted here.
         Cube(
             "weather_days",
             (days,),
-            "select distinct month, side, airport, category, flight_date, 1 as days "
-            f"from ({_SIDES.format(days.name)})",
+            "select month, side, airport, category, flight_date, 1 as scheduled_days, "
+            f"max({_TIMED_DAY}) as days from ({_SIDES.format(days.name)}) group by all",
             ("side", "airport", "category", "month"),
-            ("days",),
+            _DAYS,
             follows="weather",
         ),
         Cube(

@@ -45,7 +45,7 @@ def render(
             )
 
     document = Document()
-    document.add("context", pack_json(page_context(home, manifest, settings, grid, list(grid))))
+    document.add("context", pack_json(page_context(home, manifest, settings, grid)))
     document.add("health", pack_json(grid))
     layouts = defaultdict(list)
     with open_duckdb() as db:

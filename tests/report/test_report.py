@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 
 from flight_contracts.contract import SOURCE_COLUMNS
-from flight_contracts.marts import RATES, REPORT_MARTS
+from flight_contracts.marts import MART_AIRPORT_HOUR, RATES, REPORT_MARTS
 from flight_delays.checks.catalog import CHECKS
 from flight_delays.checks.health import why_partial
 from flight_delays.home import Home
@@ -158,7 +158,7 @@ def test_the_filtered_figures_are_those_of_the_flights(lake, chromium, filters, 
                 lake,
                 f"select flight_category, avg(arr_delay), quantile_disc(arr_delay, 0.9), {late}, "
                 "avg(cancelled::int), count(*), count(arr_delay), "
-                "count(distinct (dest, flight_date)) "
+                "count(distinct (dest, flight_date)) filter (arr_delay is not null) "
                 f"from {IN_WEATHER} and {where.format('dest')} group by 1, {key} || ''",
             )
             assert {row[-7:] for row in page.table(panel)} == {
@@ -187,6 +187,24 @@ def test_the_filtered_figures_are_those_of_the_flights(lake, chromium, filters, 
         )
         day, code, cancelled, others, *_ = unmarked(page.table("worst-days"))[0]
         assert [(day, code, int(cancelled) + int(others))] == worst_day
+
+
+def test_a_day_of_only_cancelled_flights_counts_for_cancellations_alone(lake, chromium):
+    [(flown, scheduled)] = query(
+        lake,
+        "select count(distinct flight_date) filter (not cancelled), count(distinct flight_date) "
+        f"from {IN_WEATHER} and (dest, carrier_code, flight_category) = ('ORD', 'DL', 'VFR')",
+    )
+    assert flown < scheduled
+    with open_report(chromium, report_file(lake)) as page:
+        page.view("weather")
+        page.choose(carrier=CARRIERS["DL"], airport=AIRPORTS["ORD"][0])
+        assert f"completed on {flown} days" in page.page.inner_text("[data-card^=VFR]")
+        cell = page.page.locator("#weather-by-airport td.number").first
+        assert cell.inner_text().endswith(f"{flown} days")
+        page.page.click("#weather-by-airport [data-key=cancelled]")
+        page.settle()
+        assert cell.inner_text().endswith(f"{scheduled} days")
 
 
 def test_gaps_text_and_health_on_a_narrow_screen(lake, chromium):
@@ -259,6 +277,23 @@ def test_the_airport_marts_have_every_local_hour_and_cross_months(lake):
     ) == [("LIFR",)]
 
 
+def test_an_airports_days_have_every_count_of_the_contract(lake):
+    """The departure with no scheduled time is in no hour, and must still be in its day."""
+    counts = [c.name for c in MART_AIRPORT_HOUR.columns if c.type == "long"]
+    hours, days = (
+        query(lake, f"select {', '.join(f'sum({name})' for name in counts)} from {mart}")[0]
+        for mart in ("mart_airport_hour", "mart_airport_day")
+    )
+    assert all(hours)
+    assert {
+        n: day - hour for n, hour, day in zip(counts, hours, days, strict=True) if day != hour
+    } == (
+        dict.fromkeys(
+            ("outbound_flights", "outbound_cancelled", "inbound_flights", "inbound_cancelled"), 1
+        )
+    )
+
+
 def test_the_rates_sql_gives_btss_two_figures_for_april_2020(lake):
     april = "select 313382 arr_known_flights, 183006 arrivals, 9038 late_arrivals"
     rates = ", ".join(RATES[name].sql for name in ("on_time", "on_time_scheduled"))
@@ -291,8 +326,14 @@ def test_a_report_that_would_be_too_large_folds_old_years_and_says_so(copy, chro
     copy.report.unlink(missing_ok=True)
     with open_report(chromium, report_file(copy)) as page:
         page.view("weather")
+        extra = "Also includes, outside the period"
+        assert extra not in page.csv("categories")[0]
+        assert "includes" not in page.text("tabs")
         page.choose(**{"from": "2017-12"})
         assert "Includes Nov 2017" in page.text("categories")
+        assert {row[extra] for row in page.csv("categories")} == {"Nov 2017"}
+        assert page.text("tab-weather").endswith("against VFR; includes Nov 2017")
+        assert "includes" not in page.text("tab-performance")
         [(flights, p90)] = query(
             copy,
             f"select count(*), quantile_disc(arr_delay, 0.9) from {IN_WEATHER} "

@@ -45,7 +45,9 @@ function start() {
       for (const tab of tabs) {
         tab.link.href = address({ view: tab.name });
         tab.link.ariaCurrent = tab.view === view ? "page" : null;
-        [tab.answer.textContent, tab.detail.textContent] = await tab.view.answer(filter);
+        const [answer, detail, cube] = await tab.view.answer(filter);
+        const extra = alsoIncluded(cube, filter);
+        [tab.answer.textContent, tab.detail.textContent] = [answer, extra ? `${detail}; includes ${extra}` : detail];
       }
       // From the top down, letting the browser paint between, and giving way to a newer request.
       for (const panel of panelsOf(view)) {

@@ -1,4 +1,5 @@
-// The four views: their panels, and the answer that each puts on its tab.
+// The four views: their panels, and the answer that each puts on its tab: a headline, its detail,
+// and the cube that it read.
 
 const VIEWS = {
   performance: {
@@ -6,7 +7,7 @@ const VIEWS = {
     panels: () => [CARDS, ON_TIME_BY_MONTH, CANCELLED_BY_MONTH, CARRIERS, MAP, ROUTES, HOURS, CAUSES],
     async answer(filter) {
       const { sums, side } = await selection(filter);
-      return sums ? [`${percent(sideRate(side, "on_time", sums))} on time`, `of ${side.flown} flights; ${percent(rate("cancelled", sums))} cancelled`]
+      return sums ? [`${percent(sideRate(side, "on_time", sums))} on time`, `of ${side.flown} flights; ${percent(rate("cancelled", sums))} cancelled`, outcomesCube(filter)]
         : ["No flights", "within these filters"];
     },
   },
@@ -17,7 +18,7 @@ const VIEWS = {
       const side = await weatherSide(filter);
       if (!side) return ["No weather", layouts.weather ? "within these filters" : "is loaded yet"];
       const cost = weatherCost(await byWeather(filter, side, ["category"], false), side);
-      return cost ? [`${cost.extra > 0 ? "+" : ""}${minutes(cost.extra)}`, `of ${side.name} delay in ${cost.bad.category}, against VFR`]
+      return cost ? [`${cost.extra > 0 ? "+" : ""}${minutes(cost.extra)}`, `of ${side.name} delay in ${cost.bad.category}, against VFR`, "weather"]
         : ["Too few flights", "in bad weather to tell"];
     },
   },

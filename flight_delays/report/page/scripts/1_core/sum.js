@@ -4,13 +4,18 @@ const yearOf = (month) => Math.floor(month / 12);
 const yearsWithin = (cube, { from, to }) =>
   (layouts[cube] ?? []).filter(({ year }) => yearOf(from) <= year && year <= yearOf(to));
 
+const foldedYears = (cube, filter) => yearsWithin(cube, filter).filter((y) => y.folded).map((y) => y.year);
+
 /** The months outside the filter that a cube's sums include, because it has only their whole year. */
 function extraMonths(cube, filter) {
-  const folded = yearsWithin(cube, filter).filter((y) => y.folded).map((y) => y.year);
+  const folded = foldedYears(cube, filter);
   return lake.months.filter(
     ({ month, flights }) => flights && folded.includes(yearOf(month)) && (month < filter.from || month > filter.to),
   );
 }
+
+/** Those months in words, or nothing. Whatever shows such sums must say it. */
+const alsoIncluded = (cube, filter) => describeMonths(extraMonths(cube, filter));
 
 /** The places of the rows that pass. A filter on a key that the cube lacks does nothing. */
 function passing(chunk, filter, folded) {

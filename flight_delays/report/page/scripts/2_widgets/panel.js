@@ -8,12 +8,12 @@ const FILTER_NAMES = ["period", "carrier", "airport"];
 
 function caveats(spec, content, filter) {
   const ignored = FILTER_NAMES.filter((name) => !(spec.filters ?? FILTER_NAMES).includes(name) && isSet(filter, name));
-  const extra = extraMonths(content.cube, filter);
+  const extra = alsoIncluded(content.cube, filter);
   return [
     ...(content.notes ?? []),
     content.rows?.some((row) => row.thin) && (content.thin ?? `† Thin: fewer than ${THIN_FLIGHTS} flights.`),
     ignored.length > 0 && `Not filtered by ${ignored.join(" or ")}.`,
-    extra.length > 0 && `Includes ${describeMonths(extra)}: to stay small, this file has these figures only by year. ` +
+    extra && `Includes ${extra}: to stay small, this file has these figures only by year. ` +
       "`flight-delays report --from --to --output` makes one that has the months.",
   ].filter(Boolean);
 }
@@ -48,7 +48,7 @@ function makePanel(spec) {
       element("div.heading", {}, element("h2", {}, spec.title), element("div.tools", {},
         spec.choices && !content.missing && buttons(spec.choices(), content.choice ?? choice ?? first, change((key) => (choice = key))),
         content.rows && hasOwnBody && buttons({ table: "Table" }, asTable && "table", change(() => (asTable = !asTable))),
-        content.rows && buttons({ csv: "CSV" }, null, () => downloadCsv(spec.id, content)),
+        content.rows && buttons({ csv: "CSV" }, null, () => downloadCsv(spec.id, content, alsoIncluded(content.cube, filter))),
       )),
       content.missing ? element("p.missing", {}, withCode(content.missing)) : [
         content.lead && element("p.lead", {}, content.lead),

@@ -18,8 +18,12 @@ function csvCell(value) {
   return `"${value.replace(/^\s*[-+=@]|^[\t\r]/, "'$&").replaceAll('"', '""')}"`;
 }
 
-function downloadCsv(name, { columns, rows }) {
-  const all = rows.some((row) => "thin" in row) ? [...columns, column("Thin", "thin")] : columns;
+function downloadCsv(name, { columns, rows }, extra) {
+  const all = [
+    ...columns,
+    rows.some((row) => "thin" in row) && column("Thin", "thin"),
+    extra && column("Also includes, outside the period", () => extra),
+  ].filter(Boolean);
   const lines = [all.map((c) => c.label), ...rows.map((row) => all.map((c) => c.value(row)))];
   const text = lines.map((line) => `${line.map(csvCell).join(",")}\r\n`).join("");
   // The byte order mark tells Excel that it is UTF-8.

@@ -74,7 +74,7 @@ const CARDS = {
 
 async function byMonth(filter, side) {
   const cube = outcomesCube(filter);
-  const folded = yearsWithin(cube, filter).filter((y) => y.folded).map((y) => y.year);
+  const folded = foldedYears(cube, filter);
   const slots = timeline(monthsWithin(filter));
   const found = new Map(markThin(await sumBy(cube, filter, ["month"]), side).map((row) => [row.month, row]));
   const points = slots.map(({ month, held }) => {

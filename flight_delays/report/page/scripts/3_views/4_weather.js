@@ -29,9 +29,9 @@ async function byWeather(filter, side, by, withP90 = true) {
   const [daysOf, delaysOf] = [days, delays].map((rows) => Map.groupBy(rows, key));
   const place = (row) => Object.keys(CATEGORIES).indexOf(row.category);
   return sums.sort((a, b) => place(a) - place(b)).map((row) => {
-    const [{ days }] = daysOf.get(key(row));
+    const [{ days, scheduled_days }] = daysOf.get(key(row));
     const p90 = percentile(delaysOf.get(key(row)) ?? [], 90);
-    return { ...row, days, p90, thin: row[side.timed] < THIN_FLIGHTS || days < THIN_DAYS };
+    return { ...row, days, scheduled_days, p90, thin: row[side.timed] < THIN_FLIGHTS || days < THIN_DAYS };
   });
 }
 
@@ -73,7 +73,7 @@ const BY_CATEGORY = {
         details: [
           `mean ${side.name} delay`,
           ...[p90, late, cancelled].map((figure) => [element("span", {}, figure === p90 ? "90th percentile" : figure.label), element("b", {}, say(figure, row))]),
-          `${whole(row[side.timed])} ${side.flown} of ${counted(row.flights, "flight")}, on ${counted(row.days, day)}`,
+          `${whole(row[side.timed])} ${side.flown} on ${counted(row.days, day)}, of ${counted(row.flights, "flight")}`,
         ],
       }))),
       notes: [
@@ -99,10 +99,11 @@ const BY_AIRPORT = {
     const figure = weatherFigures(side)[choice];
     const values = solid(rows).map(figure.value).sort((a, b) => a - b);
     const [low, high] = [values[0], values[Math.ceil(0.95 * (values.length - 1))]];
+    const [flights, days] = choice === "cancelled" ? ["flights", "scheduled_days"] : [side.timed, "days"];
     const cell = (row) => !row ? element("td.number", {}, NONE) : element(row.thin ? "td.number.thin" : "td.number",
       { style: !row.thin && `--heat: ${Math.min((figure.value(row) - low) / (high - low || 1), 1)}` },
       element("b", {}, figure.write(figure.value(row)), row.thin ? " †" : null),
-      element("small", {}, element("span", {}, counted(choice === "cancelled" ? row.flights : row[side.timed], "flight")), " ", element("span", {}, counted(row.days, "day"))),
+      element("small", {}, element("span", {}, counted(row[flights], "flight")), " ", element("span", {}, counted(row[days], "day"))),
     );
     return {
       cube: "weather", rows, thin: THIN_WEATHER,
