@@ -10,6 +10,10 @@ from flight_delays.pipeline.request import Request
 from flight_delays.settings import load_settings
 
 
+def _no_model(home: Home) -> UserError:
+    return UserError(f"There is no model in {home.root}. Train one with `flight-delays run`.")
+
+
 def list_models(home: Home) -> None:
     manifest, rows = read_manifest(home), []
     for card in sorted(registry.all_cards(home), key=lambda card: card["model"]):
@@ -25,7 +29,7 @@ def list_models(home: Home) -> None:
         tested = " to ".join(splits["test"])
         rows.append([name, version, card["label"], splits["train"][1], tested, figure(auc), state])
     if not rows:
-        raise UserError(f"There is no model in {home.root}. Train one with `flight-delays run`.")
+        raise _no_model(home)
     print(table(["model", "version", "label", "trained to", "tested on", "auc", ""], rows, [5]))
     print("\nTo serve another: flight-delays models --restore MODEL [--version VERSION]")
 
@@ -35,7 +39,7 @@ def restore_model(home: Home, name: str, version: str | None) -> None:
     from flight_delays.orchestration.launch import launch
 
     if "model" not in read_manifest(home):
-        raise UserError(f"There is no model in {home.root}. Train one with `flight-delays run`.")
+        raise _no_model(home)
     with open_writer(home) as lake:
         version = registry.restore(home, lake.manifest, name, version)
         lake.publish([])

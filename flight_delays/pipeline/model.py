@@ -1,7 +1,6 @@
 """Brings the models up to date with the published features."""
 
 import logging
-from copy import deepcopy
 
 from flight_contracts.contract import MODELS
 from flight_contracts.tables import PREDICTIONS
@@ -29,11 +28,10 @@ def refresh_models(lake: LakeWriter, settings: Settings, run_id: str, force: boo
                 was["test_from"],
             )
         version, reason = plan.model_version(manifest, settings.test_from, settings.label), None
-        lineages = deepcopy(manifest["lineages"])
         try:
             parts = _renew(lake, settings, version, run_id, force)
         except TooLittleData as lack:
-            parts, reason, manifest["lineages"] = [], str(lack), lineages
+            parts, reason = [], str(lack)
         manifest["model"] = ModelRecord(
             version=version,
             test_from=settings.test_from,

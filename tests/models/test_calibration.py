@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import expit
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score
 
 from flight_contracts.features import Feature
 from flight_delays.models.backtest import Backtest
@@ -64,6 +64,17 @@ def test_scores_of_five_flights():
     assert found["pr_auc"] == pytest.approx(average_precision_score(labels, chances))
     assert found["ece"] == pytest.approx((0.05 + 0.15 + 0.75 + 0.5) / 5)
     assert score(labels[:2], chances[:2])["auc"] is None
+
+
+def test_the_ranking_scores_are_scikit_learns_when_probabilities_tie():
+    chance = np.random.default_rng(0)
+    probabilities = chance.random(5000).round(2)
+    labels = (chance.random(5000) < probabilities).astype(np.int8)
+    precision, recall, _ = precision_recall_curve(labels, probabilities)
+    found = score(labels, probabilities)
+    assert found["auc"] == pytest.approx(roc_auc_score(labels, probabilities))
+    assert found["pr_auc"] == pytest.approx(average_precision_score(labels, probabilities))
+    assert found["recall_at_80"] == recall[precision >= 0.8].max()
 
 
 def test_an_interval_holds_the_auc_and_is_wider_when_days_differ():

@@ -9,7 +9,7 @@ from flight_contracts.tables import MODEL_TABLES
 from flight_delays import Predictor
 from flight_delays.cli.evaluate import describe_models, show_scores
 from flight_delays.lake.manifest import read_manifest
-from flight_delays.models import lifecycle, recipe, registry
+from flight_delays.models import cores, dataset, lifecycle, recipe, registry
 from flight_delays.models import train as training
 from flight_delays.pipeline import plan
 from tests.airline import MONTHS
@@ -67,6 +67,19 @@ def test_a_model_is_text_with_its_features_data_and_scores(trained):
     assert [(card["scores"][-1]["auc"],)] == query(
         trained, "select auc from model_scores where model = 'two_hour'"
     )
+
+
+def test_asking_what_is_served_leaves_the_manifest_as_it_was(home):
+    manifest = read_manifest(home)
+    assert registry.served_version(manifest, "planning") is None
+    assert manifest == read_manifest(home)
+
+
+def test_models_that_take_turns_are_those_trained_side_by_side(trained, copied, monkeypatch):
+    monkeypatch.setattr(cores, "SMALL_LAKE_ROWS", 0)
+    monkeypatch.setattr(dataset, "_KEPT_MONTHS", 2)
+    train(copied, force=True)
+    assert fingerprints(copied, TABLES) == fingerprints(trained, TABLES)
 
 
 def test_training_is_repeatable(copied):
