@@ -1,7 +1,6 @@
 """Brings the models up to date with the published features."""
 
 import logging
-from copy import deepcopy
 
 from flight_contracts.contract import MODELS
 from flight_contracts.tables import PREDICTIONS
@@ -29,11 +28,10 @@ def refresh_models(lake: LakeWriter, settings: Settings, run_id: str, force: boo
                 was["test_from"],
             )
         version, reason = plan.model_version(manifest, settings.test_from, settings.label), None
-        lineages = deepcopy(manifest["lineages"])
         try:
             parts = _renew(lake, settings, version, run_id, force)
         except TooLittleData as lack:
-            parts, reason, manifest["lineages"] = [], str(lack), lineages
+            parts, reason = [], str(lack)
         manifest["model"] = ModelRecord(
             version=version,
             test_from=settings.test_from,
@@ -49,6 +47,7 @@ def _renew(
     lake: LakeWriter, settings: Settings, version: str, run_id: str, force: bool
 ) -> list[Staged]:
     # Imported late: LightGBM and scikit-learn take a second, and only this step needs them.
+    from flight_delays.models.cores import for_each
     from flight_delays.models.lifecycle import renew
     from flight_delays.models.results import Results
     from flight_delays.models.train import require_enough
@@ -63,8 +62,12 @@ def _renew(
             require_enough(data, its_splits)
         results = Results(lake.staging, data, splits[MODELS[0]])
         log.info("Training the models. The test period starts on %s.", results.test_from)
-        for name in MODELS:
-            results.add(renew(lake, data, name, splits[name], version, force))
+        for tested in for_each(
+            data, lambda name: renew(lake, data, name, splits[name], version, force), MODELS
+        ):
+            results.add(tested)
+            # Or it would be held while the next model is trained.
+            del tested
 
     before = lake.manifest["tables"].get(PREDICTIONS.name)
     months = sorted({*periods, *(before["files"] if before else ())})
