@@ -33,6 +33,9 @@ class _InstalledDbt(DbtCliResource):
         """dagster-dbt would run `dbt --version`, which takes seconds and asks PyPI for news."""
         return Version(version("dbt-core"))
 
+    def _initialize_dbt_core_adapter(self, args: Sequence[str]) -> Any:
+        """It would take a second to load the project here too, for metadata that we do not use."""
+
 
 def invoke(project: Path, arguments: Sequence[str]) -> DbtCliInvocation:
     """Runs dbt to its end. A failed test is a result, and raises nothing."""

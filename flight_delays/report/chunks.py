@@ -16,7 +16,7 @@ from flight_delays.lake.manifest import Manifest, row_count
 from flight_delays.lake.reader import published_files, table_query
 from flight_delays.report.cubes import Cube, all_cubes
 from flight_delays.report.encode import encode
-from flight_delays.report.files import replace_file
+from flight_delays.storage.files import replace_file
 
 # Raise it when `encode` starts to give other bytes.
 _REVISION = 1

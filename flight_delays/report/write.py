@@ -12,9 +12,9 @@ from flight_delays.lake.reader import open_duckdb
 from flight_delays.report.chunks import Chunks
 from flight_delays.report.context import page_context
 from flight_delays.report.document import Document, pack_json
-from flight_delays.report.files import replace_file
 from flight_delays.report.version import page_is_stale, page_version
 from flight_delays.settings import Settings
+from flight_delays.storage.files import replace_file
 
 log = logging.getLogger(__name__)
 
