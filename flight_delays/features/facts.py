@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import duckdb
 import numpy as np
@@ -46,14 +47,25 @@ ARRIVED = _known(
 STEPS_KNOWN = {"departed": DEPARTED, "took_off": TOOK_OFF, "arrived": ARRIVED}
 LABEL_KNOWN = {"dep_del15": DEPARTED, "arr_del15": ARRIVED}
 
+# Enough for the months behind two that are built at once, and behind their proofs.
+_SUMMARIES_KEPT = 64
+
+Query = Callable[[Table, Sequence[str]], str]
+"""SQL for a table's rows of some months."""
+
 
 @dataclass(frozen=True)
 class Facts:
     db: duckdb.DuckDBPyConnection
     periods: Sequence[str]
     """The months that have flights, in order."""
-    query: Callable[[Table, Sequence[str]], str]
-    """SQL for a table's rows of some months."""
+    query: Query
+    recall: Callable[[str], Columns]
+    """As `fetch`, but the same SQL is run once. The rows that it reads must never change."""
+
+    @classmethod
+    def of(cls, db: duckdb.DuckDBPyConnection, periods: Sequence[str], query: Query) -> "Facts":
+        return cls(db, periods, query, lru_cache(_SUMMARIES_KEPT)(partial(_fetch, db)))
 
     def flights(self, periods: Sequence[str]) -> str:
         return f"({self.query(FACT_FLIGHT, periods)})"
@@ -63,18 +75,29 @@ class Facts:
 
     def fetch(self, query: str) -> Columns:
         """A null becomes NaN, so the query must leave none in a column that is to stay whole."""
-        with self.db.cursor() as cursor:
-            columns = cursor.sql(query).fetchnumpy()
-        return {
-            name: np.ma.filled(values.astype(float), np.nan)
-            if np.ma.is_masked(values)
-            else np.asarray(values)
-            for name, values in columns.items()
-        }
+        return _fetch(self.db, query)
+
+    def summaries(self, summary: Callable[[str, str], str], periods: Sequence[str]) -> Columns:
+        """Each month's rows of a query, which is given the month and SQL for its flights.
+
+        A month is summed up once, however many later ones look back on it.
+        """
+        queries = [summary(period, self.flights([period])) for period in periods]
+        return joined([*map(self.recall, queries or [summary("1970-01", self.flights([]))])])
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _fetch(db: duckdb.DuckDBPyConnection, query: str) -> Columns:
+    with db.cursor() as cursor:
+        rows = cursor.sql(query).to_arrow_table()
+    return {name: rows[name].to_numpy() for name in rows.column_names}
 
 
 def lake_facts(db: duckdb.DuckDBPyConnection, home: Home, manifest: Manifest) -> Facts:
     def query(table: Table, periods: Sequence[str]) -> str:
         return table_query(table, published_files(home, manifest, table, periods))
 
-    return Facts(db, periods_at(manifest, "gold"), query)
+    return Facts.of(db, periods_at(manifest, "gold"), query)

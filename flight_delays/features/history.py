@@ -4,12 +4,13 @@ Each narrow figure is smoothed towards the next wider one: flight, slot, base, a
 """
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
 from flight_contracts.contract import LABEL, LATE_MINUTES
 from flight_contracts.tables import MART_ROUTE_MONTH
-from flight_delays.features.facts import DEPARTED
+from flight_delays.features.facts import DEPARTED, joined
 from flight_delays.features.ledger import (
     DAY,
     HOUR,
@@ -86,8 +87,8 @@ def history(world: World, rows: Array, cutoffs: Array) -> Columns:
 
     def fading(grain: Past, prior: Array) -> Array:
         """Windows inside windows, so that this week counts four times and the eighth once."""
-        windows = [grain.totals(weeks * WEEK) for weeks in (1, 2, 4, 8)]
-        count, total = (np.sum([window[n] for window in windows], axis=0) for n in (0, 1))
+        windows = [grain.totals(weeks * WEEK, 1) for weeks in (1, 2, 4, 8)]
+        count, total = (reduce(np.add, parts) for parts in zip(*windows, strict=True))
         return smoothed(total, count, prior, 10)
 
     def weekday_effect(grain: str, any_day: Array) -> Array:
@@ -100,13 +101,13 @@ def history(world: World, rows: Array, cutoffs: Array) -> Columns:
     base_delay = smoothed(delay, count, PRIOR_DELAY, 20)
 
     slot, flight, timed = past("slot"), past("flight"), past("timed_flight")
-    count, _, late, _ = slot.totals(8 * WEEK)
+    count, _, late = slot.totals(8 * WEEK, 2)
     slot_rate = smoothed(late, count, base_rate, 8)
     slot_lateness = fading(slot, base_lateness)
     flight_lateness = fading(timed, slot_lateness)
-    count, _, late, _ = flight.totals(4 * WEEK)
+    count, _, late = flight.totals(4 * WEEK, 2)
     flight_rate = smoothed(late, count, slot_rate, 8)
-    week_count, _, week_late, _ = flight.totals(WEEK)
+    week_count, _, week_late = flight.totals(WEEK, 2)
     timed_count, _, _, timed_delay = timed.totals(8 * WEEK)
     arrived, _, arrived_late = arrivals(world, rows, cutoffs).totals(4 * WEEK)
     return {
@@ -136,24 +137,27 @@ def _plain_subjects(carrier: Array, origin: Array, dest: Array) -> Columns:
     return {"route": key(origin, dest), "origin": key(origin), "carrier": key(carrier)}
 
 
+def _by_day(_: str, flights: str) -> str:
+    return f"""
+        select carrier_dot_id, origin_airport_id, dest_airport_id,
+            {DEPARTED} // {DAY} * {DAY} as known, count(*)::int as n, sum({LABEL})::int as late
+        from {flights} where {LABEL} is not null and dep_utc is not null group by all
+    """
+
+
 @kept
 def _days(world: World) -> dict[str, Ledger]:
     facts = world.facts
     first = shift(period_of(world.first_day), -_MONTHS_BY_DAY)
-    older = [period for period in facts.periods if period < first]
-    days = facts.fetch(
+    older = facts.recall(
         f"""
-        select carrier_dot_id, origin_airport_id, dest_airport_id,
-            {DEPARTED} // {DAY} * {DAY} as known, count(*)::int as n, sum({LABEL})::int as late
-        from {facts.flights(facts.between(first, period_of(world.last_day)))}
-        where {LABEL} is not null and dep_utc is not null group by all
-        union all
-        select carrier_dot_id, origin_airport_id, dest_airport_id,
-            0, sum(departures)::int, sum(late_departures)::int
-        from ({facts.query(MART_ROUTE_MONTH, older)}) group by all
+        select carrier_dot_id, origin_airport_id, dest_airport_id, 0 as known,
+            sum(departures)::int as n, sum(late_departures)::int as late
+        from ({facts.query(MART_ROUTE_MONTH, [p for p in facts.periods if p < first])}) group by all
         """
     )
-    carrier, origin, dest, *counts = days.values()
+    days = facts.summaries(_by_day, facts.between(first, period_of(world.last_day)))
+    carrier, origin, dest, *counts = joined([older, days]).values()
     subjects = _plain_subjects(carrier, origin, dest)
     return {grain: Ledger(subject, *counts) for grain, subject in subjects.items()}
 

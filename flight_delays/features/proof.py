@@ -73,6 +73,8 @@ def hidden(facts: Facts, minute: int, how: How, schedule_too: bool = False) -> F
             periods = [period for period in periods if not schedule_too or period < period_of(at)]
             # No delay lasts a month, so those before last month have nothing to hide.
             over = [period for period in periods if period < shift(period_of(at), -1)]
+            if over == periods:
+                return facts.query(table, over)
             open_ = facts.query(table, [period for period in periods if period not in over])
             row = "sched_dep_utc, flight_number, origin_airport_id"
             return f"{facts.query(table, over)} union all {hide(table, open_, row)}"

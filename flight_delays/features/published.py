@@ -7,20 +7,11 @@ Rates are multiples of all flights' rate, so that a history of winters can speak
 import numpy as np
 
 from flight_contracts.contract import LABEL, PUBLICATION_DAYS
-from flight_delays.features.facts import DEPARTED, HAS_SCHEDULE, NUMBER, Facts, clock_minutes
-from flight_delays.features.ledger import (
-    DAY,
-    HOUR,
-    NONE,
-    Array,
-    Columns,
-    Ledger,
-    key,
-    ratio,
-    smoothed,
-)
+from flight_delays.features import facts as sql
+from flight_delays.features.facts import Facts
+from flight_delays.features.ledger import DAY, HOUR, NONE, Array, Columns, Totals, key, ratio, smoothed
 from flight_delays.features.rotation import previous_legs
-from flight_delays.features.world import Schedule, day_number, load_world
+from flight_delays.features.world import Schedule, day_number, load_world, weekday
 from flight_delays.periods import days_in, first_day, shift
 
 USUAL_MONTHS, LATELY_MONTHS = 12, 3
@@ -32,14 +23,41 @@ def planning_cutoffs(sched_dep: Array) -> Array:
     return moments.astype("datetime64[M]").astype("datetime64[m]").astype(np.int64)
 
 
-class _Totals:
-    """Sums by subject."""
+def _start(month: str) -> int:
+    return day_number(first_day(month)) * DAY
 
-    def __init__(self, subjects: Array, *values: Array) -> None:
-        self._ledger = Ledger(subjects, np.zeros(len(subjects), int), *values)
 
-    def of(self, subjects: Array) -> tuple[Array, ...]:
-        return self._ledger.before(subjects, np.ones(len(subjects), int)).totals()[1:]
+def _counted(period: str, flights: str, by: str, more: str = "") -> str:
+    """No cutoff falls within the month, so only flights that left after it are told apart."""
+    last = _start(shift(period, 1)) - 1
+    return f"""
+        select {by}, sched_dep_hhmm // 100 % 24 * {HOUR} as clock, {_start(period)} as month_start,
+            if({LABEL} is null, {last}, greatest({sql.DEPARTED}, {last})) as departed, {more}
+            count({LABEL})::int as labelled, count(*) filter ({LABEL} = 1)::int as late
+        from {flights} where {sql.HAS_SCHEDULE} group by all
+    """
+
+
+def _legs(period: str, flights: str) -> str:
+    shift_ = f"{sql.clock_minutes('sched_arr_hhmm')} - {sql.clock_minutes('sched_dep_hhmm')}"
+    return _counted(
+        period,
+        flights,
+        f"carrier_dot_id as carrier, {sql.NUMBER} as number, origin_airport_id as origin, "
+        "dest_airport_id as dest, coalesce(sched_arr_hhmm // 100 % 24, -1) as lands",
+        "count(*)::int as scheduled, count(sched_arr_hhmm)::int as timed, "
+        f"coalesce(sum(({shift_} + {DAY + 3 * HOUR}) % {DAY} - {3 * HOUR}), 0)::int as shift,",
+    )
+
+
+def _days(period: str, flights: str) -> str:
+    return _counted(period, flights, f'carrier_dot_id as carrier, {sql.days("flight_date")} as "day"')
+
+
+def _outcomes(counted: Columns, cutoff: int) -> tuple[Array, Array]:
+    """How many flights' labels were known, and how many of those were late."""
+    known = counted["departed"] < cutoff
+    return counted["labelled"] * known, counted["late"] * known
 
 
 def _subjects(flights: Schedule) -> Columns:
@@ -61,50 +79,29 @@ class PublishedHistory:
     def __init__(self, facts: Facts, month: str) -> None:
         self.months = [period for period in facts.periods if period < month][-USUAL_MONTHS:]
         lately = [period for period in self.months if period >= shift(month, -LATELY_MONTHS)]
-        cutoff = day_number(first_day(month)) * DAY
-        flights = f"""(
-            select *, {DEPARTED} < {cutoff} and {LABEL} is not null as known,
-                known and {LABEL} = 1 as late, period >= '{min(lately, default=month)}' as lately,
-                sched_dep_hhmm // 100 % 24 as hour
-            from {facts.flights(self.months)} where {HAS_SCHEDULE}
-        )"""
-        counts = "count(*) filter (known)::int as known, count(*) filter (late)::int as late"
-        shift_ = f"{clock_minutes('sched_arr_hhmm')} - {clock_minutes('sched_dep_hhmm')}"
-        legs = facts.fetch(
-            f"""
-            select carrier_dot_id as carrier,
-                {NUMBER} as number,
-                origin_airport_id as origin, dest_airport_id as dest, hour * {HOUR} as clock,
-                lately, coalesce(sched_arr_hhmm // 100 % 24, -1) as lands, {counts},
-                count(*)::int as scheduled, count(sched_arr_hhmm)::int as timed,
-                coalesce(sum(({shift_} + {DAY + 3 * HOUR}) % {DAY} - {3 * HOUR}), 0)::int as shift
-            from {flights} group by all
-            """
-        )
-        days = facts.fetch(
-            f"select carrier_dot_id as carrier, hour // 4 as part, flight_date, {counts} "
-            f"from {flights} group by all"
-        )
-        self._days = max(len(np.unique(days["flight_date"])), 1)
-        weekday = (days["flight_date"].astype("datetime64[D]").astype(int) + 3) % 7 + 1
-        self._any_day = _Totals(key(days["carrier"], days["part"]), days["known"], days["late"])
-        self._weekday = _Totals(
-            key(days["carrier"], days["part"], weekday), days["known"], days["late"]
-        )
-        self._keep_legs(legs)
+        cutoff = _start(month)
+        self._keep_days(facts.summaries(_days, self.months), cutoff)
+        self._keep_legs(facts.summaries(_legs, self.months), min(lately, default=month), cutoff)
         self._keep_turns(facts, max(lately, default=shift(month, -1)), cutoff)
 
-    def _keep_legs(self, legs: Columns) -> None:
+    def _keep_days(self, days: Columns, cutoff: int) -> None:
+        part, outcomes = (days["carrier"], days["clock"] // HOUR // 4), _outcomes(days, cutoff)
+        self._days = max(len(np.unique(days["day"])), 1)
+        self._any_day = Totals(key(*part), *outcomes)
+        self._weekday = Totals(key(*part, weekday(days["day"])), *outcomes)
+
+    def _keep_legs(self, legs: Columns, lately_from: str, cutoff: int) -> None:
         names = ("carrier", "number", "origin", "dest", "clock")
         blank = np.zeros(len(legs["clock"]), int)
         subjects = _subjects(Schedule(**{n: legs[n] for n in names}, day=blank, sched_dep=blank))
-        known, late, lately = legs["known"], legs["late"], legs["lately"]
+        known, late = _outcomes(legs, cutoff)
+        lately = legs["month_start"] >= _start(lately_from)
         values = (known, late, known * lately, late * lately, legs["scheduled"])
         self._rate = ratio(late.sum(), known.sum())
         self._lately_rate = ratio((late * lately).sum(), (known * lately).sum())
-        self._totals = {grain: _Totals(subject, *values) for grain, subject in subjects.items()}
-        self._shifts = _Totals(subjects["route"], legs["timed"], legs["shift"])
-        self._landing = _Totals(key(legs["dest"], legs["lands"]), legs["scheduled"])
+        self._totals = {grain: Totals(subject, *values) for grain, subject in subjects.items()}
+        self._shifts = Totals(subjects["route"], legs["timed"], legs["shift"])
+        self._landing = Totals(key(legs["dest"], legs["lands"]), legs["scheduled"])
 
     def _keep_turns(self, facts: Facts, month: str, cutoff: int) -> None:
         w = load_world(facts, first_day(month), days_in(month)[-1], history=0)
@@ -114,7 +111,7 @@ class PublishedHistory:
         values = (np.ones(len(w), int), turn, w.day != w.day[previous])
         subjects = _subjects(w)
         self._turns = {
-            grain: _Totals(subjects[grain][linked], *(value[linked] for value in values))
+            grain: Totals(subjects[grain][linked], *(value[linked] for value in values))
             for grain in ("base_time", "slot", "flight")
         }
 

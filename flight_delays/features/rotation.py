@@ -19,9 +19,9 @@ from flight_delays.features.ledger import (
     Columns,
     Ledger,
     Lookup,
+    Subjects,
     key,
     smoothed,
-    stable_order,
     where_found,
 )
 from flight_delays.features.world import World, kept
@@ -52,12 +52,11 @@ class Links(Protocol):
 @kept
 def previous_legs(w: World) -> Array:
     """For each flight, the one that its aircraft really came from. Known once it has left."""
-    flown = np.flatnonzero((w.tail != 0) & (w.departed < NEVER))
-    flown = flown[stable_order(w.departed[flown])]
-    flown = flown[stable_order(pd.factorize(w.tail[flown])[0])]
+    flown = Ledger(w.tail, np.where(w.tail == 0, NEVER, w.departed)).rows[:-1]
     first, then = flown[:-1], flown[1:]
     follows = (w.tail[first] == w.tail[then]) & (w.dest[first] == w.origin[then])
-    follows &= np.isin(w.day[then] - w.day[first], (0, 1))
+    days = w.day[then] - w.day[first]
+    follows &= (days == 0) | (days == 1)
     previous = np.full(len(w), NONE, np.int32)
     previous[then[follows]] = first[follows]
     return previous
@@ -77,25 +76,26 @@ class UsualLinks:
         for start in range(0, len(new), _ROWS_AT_ONCE):
             self._vote(new[start : start + _ROWS_AT_ONCE])
         self._todo[new] = False
-        return Candidates(self._rows[rows], self._shares[rows])
+        return Candidates(self._rows.take(rows, axis=0), self._shares.take(rows, axis=0))
 
     def _vote(self, rows: Array) -> None:
         w = self._world
-        linked, fed_by, fed_turn, legs, numbers = _feeding(w)
+        feeding = _feeding(w)
         leaves, day = w.sched_dep[rows, None], w.day[rows, None]
-        past = linked.before(w.flight[rows], w.sched_dep[rows] - self._lead).latest(
-            _VOTING_DAYS, _VOTING_WINDOW_DAYS * DAY
+        past = feeding.linked.before(w.flight[rows], w.sched_dep[rows] - self._lead)
+        past_day, leg, turn = feeding.notes.take(
+            past.latest(_VOTING_DAYS, _VOTING_WINDOW_DAYS * DAY), axis=1
         )
-        age = np.where(past == NONE, 0, np.clip(day - w.day[past], 0, _AGES[-1]))
-        feeders = legs.find(fed_by[past] + day.astype(np.uint64))
-        votes = _VOTE[age] * np.where(leaves - w.sched_arr[feeders] == fed_turn[past], 1, _RETIMED)
+        worth = _VOTE.take(day - past_day, mode="clip")
         # A flight that arrives under the same number nearly always goes on with the same aircraft.
-        through = numbers.find(key(w.flight[rows], w.day[rows]))
-        feeders = np.column_stack([feeders, through])
-        usable = (feeders != NONE) & (leaves - w.sched_arr[feeders] >= _MIN_TURN_MINUTES)
-        usable &= w.sched_dep[feeders] < leaves
+        through = feeding.numbers.find(key(w.flight[rows], w.day[rows]))
+        feeders = np.column_stack([feeding.rows(leg, day), through])
+        turns = leaves - w.sched_arr.take(feeders)
+        votes = worth * np.where(turns[:, :-1] == turn, 1, _RETIMED)
+        usable = (feeders != NONE) & (turns >= _MIN_TURN_MINUTES)
+        usable &= w.sched_dep.take(feeders) < leaves
         # The vote of a day whose feeder is not in today's schedule still adds to the doubt.
-        lost = np.where(usable[:, :-1], votes, _VOTE[age] * _RETIMED).sum(axis=1)
+        lost = np.where(usable[:, :-1], votes, worth * _RETIMED).sum(axis=1)
         total = lost + _DOUBT + _SAME_NUMBER * usable[:, -1]
         votes = np.column_stack([votes, np.full(len(rows), _SAME_NUMBER)]) * usable
 
@@ -110,18 +110,39 @@ class UsualLinks:
             tally[feeders == feeders[best]] = 0
 
 
+class _Feeding:
+    """Which leg fed each flight, and where that leg is in any current day's schedule."""
+
+    def __init__(self, w: World) -> None:
+        previous, current = previous_legs(w), w.current
+        fed = previous != NONE
+        self.linked = Ledger(w.flight, np.where(fed, w.departed, NEVER))
+        self.numbers = Lookup(key(key(w.carrier, w.number, w.dest), w.day), current)
+
+        legs, codes = Subjects.of(key(w.flight, w.dest))
+        self._legs, self._first_day = len(legs), int(w.day.min()) - 1
+        self._rows = np.full((w.day.max() + 1 - self._first_day) * len(legs), NONE, np.int32)
+        # Backwards, so that of a leg that is flown twice in a day the first stands.
+        self._rows[self._place(codes[current], w.day[current])[::-1]] = current[::-1]
+        overnight = fed & (w.day[previous] < w.day)
+
+        self.notes = np.zeros((3, len(w) + 1), np.int32)
+        """Each flight's day, the leg that fed it and the scheduled turn. NONE's day is to come."""
+        self.notes[0] = np.append(w.day, NEVER)
+        self.notes[1, :-1] = codes[previous] - overnight * len(legs)
+        self.notes[2, :-1] = w.sched_dep - w.sched_arr[previous]
+
+    def _place(self, legs: Array, days: Array) -> Array:
+        """In a table of days by legs, where a negative leg is one of the day before."""
+        return (days - self._first_day) * self._legs + legs
+
+    def rows(self, legs: Array, days: Array) -> Array:
+        return self._rows.take(self._place(legs, days))
+
+
 @kept
-def _feeding(w: World) -> tuple[Ledger, Array, Array, Lookup, Lookup]:
-    """A leg's key plus a day number is that leg on that day."""
-    previous = previous_legs(w)
-    leg = key(w.flight, w.dest)
-    return (
-        Ledger(w.flight, np.where(previous == NONE, NEVER, w.departed)),
-        leg[previous] + (w.day[previous] - w.day).astype(np.uint64),
-        w.sched_dep - w.sched_arr[previous],
-        Lookup(leg + w.day.astype(np.uint64), w.current),
-        Lookup(key(key(w.carrier, w.number, w.dest), w.day), w.current),
-    )
+def _feeding(w: World) -> _Feeding:
+    return _Feeding(w)
 
 
 @kept

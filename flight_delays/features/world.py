@@ -32,6 +32,7 @@ _SCHEDULE = {
     "clock": sql.clock_minutes("sched_dep_hhmm"),
     "sched_dep": sql.minute("sched_dep_utc"),
 }
+_ORDER = ("sched_dep", "carrier", "number", "origin", "dest", "day")
 _REST = {
     "sched_arr": f"coalesce({sql.minute('sched_arr_utc')}, sched_dep + {_UNKNOWN_BLOCK_MINUTES})",
     "has_sched_arr": "sched_arr_utc is not null",
@@ -53,6 +54,11 @@ def day_number(day: date) -> int:
 
 def as_date(day: int) -> date:
     return _EPOCH + timedelta(int(day))
+
+
+def weekday(day: Array) -> Array:
+    """1 is Monday."""
+    return (day + 3) % 7 + 1
 
 
 def as_instants(minutes: Array, null: Array | None = None) -> pa.Array:
@@ -96,7 +102,7 @@ class Schedule:
 
     @cached_property
     def weekday(self) -> Array:
-        return (self.day + 3) % 7 + 1
+        return weekday(self.day)
 
     @cached_property
     def flight(self) -> Array:
@@ -177,9 +183,11 @@ def load_world(facts: Facts, first_day: date, last_day: date, history: int = HIS
     names = ", ".join(f'{value} as "{name}"' for name, value in (_SCHEDULE | _REST).items())
     columns = facts.fetch(
         f"select {names} from {flights} where {sql.HAS_SCHEDULE} "
-        f"and flight_date between '{start}' and date '{last_day}' + 1 "
-        'order by sched_dep, carrier, "number", origin, dest, "day"'
+        f"and flight_date between '{start}' and date '{last_day}' + 1"
     )
+    # DuckDB takes twice as long, as it carries every column through its sort.
+    order = np.lexsort([columns[name] for name in reversed(_ORDER)])
+    columns = {name: columns.pop(name)[order] for name in list(columns)}
     return World(**columns, facts=facts, first_day=first_day, last_day=last_day)
 
 

@@ -11,7 +11,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from flight_contracts.contract import LATE_MINUTES
@@ -140,4 +139,4 @@ def with_table(facts: Facts, extended: Table, name: str, periods: Sequence[str])
         more = f"from {name} where period in ({', '.join(map(quote, months))})"
         return f"from ({rows}) union all by name {more}"
 
-    return replace(facts, periods=sorted({*facts.periods, *periods}), query=query)
+    return Facts.of(facts.db, sorted({*facts.periods, *periods}), query)

@@ -65,7 +65,7 @@ def facts_of(flights, reports=()):
             return table_query(table, [])
         return f"from {table.name} where list_contains({list(periods)}::varchar[], period)"
 
-    return Facts(db, sorted({row["period"] for row in flights}), query)
+    return Facts.of(db, sorted({row["period"] for row in flights}), query)
 
 
 def features(today, model="two_hour", reports=(), past=PAST):
