@@ -15,7 +15,7 @@ from flight_delays.features.inbound import inbound
 from flight_delays.features.ledger import DAY, HOUR, Array, Columns
 from flight_delays.features.published import LATELY_MONTHS, PublishedHistory, planning_cutoffs
 from flight_delays.features.rotation import Links, rotation, usual_links
-from flight_delays.features.state import last_days, state
+from flight_delays.features.state import last_days, state, took_off, usual
 from flight_delays.features.weather import weather
 from flight_delays.features.world import Schedule, World, as_date
 from flight_delays.periods import period_of, shift
@@ -62,25 +62,26 @@ def operations_features(
     def done(columns: Columns) -> Columns:
         # A month's ledgers serve once and are large. A server's are asked again and again.
         if len(rows) > _MANY_ROWS:
-            world.forget()
+            world.forget(but=(usual, took_off))
         return _stored(columns)
 
+    at = {model: cutoffs(model, world.sched_dep[rows]) for model in CUTOFF_HOURS}
     # two_hour takes its longer history from a day ahead too, and adds the last day by itself.
-    early = cutoffs("day_ahead", world.sched_dep[rows])
     common = done(calendar(world.take(rows)) | congestion(world, rows))
-    common |= done(history(world, rows, early))
-    common |= _stored(last_days(world, rows, early))
+    common |= done(history(world, rows, at["day_ahead"]))
+    common |= _stored(last_days(world, rows, at["day_ahead"]))
+    now = done(state(world, rows, at["two_hour"]) if "two_hour" in models else {})
     features = {}
     for model in models:
-        at = cutoffs(model, world.sched_dep[rows])
-        usual = usual_links(world, CUTOFF_HOURS[model] * HOUR)
-        its_links = links if links and model == "two_hour" else usual
-        turns = rotation(world, rows, at, its_links)
-        features[model] = common | _stored(turns | weather(world, rows, at))
+        its_links = usual_links(world, CUTOFF_HOURS[model] * HOUR)
+        if model == "two_hour" and links:
+            its_links = links
+        turns = rotation(world, rows, at[model], its_links)
+        quick = turns["quick_turn_minutes"]
+        turns = _stored(turns)
+        features[model] = common | turns | _stored(weather(world, rows, at[model]))
         if model == "two_hour":
-            quick = turns["quick_turn_minutes"]
-            features[model] |= _stored(inbound(world, rows, at, its_links, quick))
-            features[model] |= done(state(world, rows, at))
+            features[model] |= now | done(inbound(world, rows, at[model], its_links, quick))
     return features
 
 

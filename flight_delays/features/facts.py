@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import duckdb
-import numpy as np
 
 from flight_contracts.tables import FACT_FLIGHT
 from flight_contracts.types import Table
-from flight_delays.features.ledger import NEVER, Columns
+from flight_delays.features.ledger import NEVER, Columns, joined
 from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest, periods_at
 from flight_delays.lake.reader import published_files, table_query
@@ -84,10 +83,6 @@ class Facts:
         """
         queries = [summary(period, self.flights([period])) for period in periods]
         return joined([*map(self.recall, queries or [summary("1970-01", self.flights([]))])])
-
-
-def joined(parts: Sequence[Columns]) -> Columns:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def _fetch(db: duckdb.DuckDBPyConnection, query: str) -> Columns:

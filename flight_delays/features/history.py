@@ -10,7 +10,7 @@ import numpy as np
 
 from flight_contracts.contract import LABEL, LATE_MINUTES
 from flight_contracts.tables import MART_ROUTE_MONTH
-from flight_delays.features.facts import DEPARTED, joined
+from flight_delays.features.facts import DEPARTED
 from flight_delays.features.ledger import (
     DAY,
     HOUR,
@@ -18,6 +18,7 @@ from flight_delays.features.ledger import (
     Columns,
     Ledger,
     Past,
+    joined,
     key,
     ratio,
     smoothed,

@@ -1,6 +1,7 @@
 """Where the usual inbound flight and the legs before it are at the cutoff, and what that leaves."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +14,14 @@ from flight_delays.features.ledger import (
     Array,
     Columns,
     Ledger,
+    blocks,
+    joined,
     key,
     ratio,
     where_found,
 )
 from flight_delays.features.rotation import CANDIDATES, LEGS, Links, chain
-from flight_delays.features.state import CARRIER_FROM, FROM, ROUTE, TO, Now, took_off, usual
+from flight_delays.features.state import CARRIER_FROM, FROM, ROUTE, TO, Circle, took_off, usual
 from flight_delays.features.world import World, kept
 
 _BANK_FLIGHTS, _BANK_MINUTES = 16, 150
@@ -44,37 +47,44 @@ class Progress:
 
 def progress(world: World, legs: Array, cutoffs: Array) -> Progress:
     """The only place where a single flight's outcomes are read other than through a ledger."""
+    # Nothing is known of the row NONE.
+    until = np.where(legs == NONE, 0, cutoffs)
 
     def if_known(times: Array) -> Array:
-        return np.where((times[legs] < cutoffs) & (legs != NONE), times[legs], np.nan)
+        times = times[legs]
+        return np.where(times < until, times, np.nan)
 
     departed, off, arrived = map(if_known, (world.departed, took_off(world), world.arrived))
-    planned = world.sched_dep[legs]
-    due = (planned < cutoffs) & (legs != NONE)
+    planned, taxi, waiting = world.sched_dep[legs], usual(world).taxi[legs], np.isnan(off)
+    due = planned < until
     # Until a step has happened, it is at least as late as the cutoff.
-    left = np.fmin(departed, cutoffs)
-    rolled = np.where(np.isnan(off), np.maximum(left, cutoffs - usual(world).taxi[legs]), off)
-    so_far = rolled - planned - np.where(np.isnan(off), 0, usual(world).taxi[legs])
+    rolled = np.where(waiting, np.maximum(np.fmin(departed, cutoffs), cutoffs - taxi), off)
+    so_far = rolled - planned - np.where(waiting, 0, taxi)
     delay = np.where(np.isnan(arrived), so_far, arrived - world.sched_arr[legs])
     return Progress(due, departed, off, arrived, np.where(due, delay, np.nan))
 
 
 def _expected_arrival(world: World, legs: Array, cutoffs: Array, ready: Array) -> Array:
     """What has happened, then the usual times bent by the state of the airports."""
-    now, at, normal = Now(world, cutoffs), progress(world, legs, cutoffs), usual(world)
+    circle, at, normal = (
+        partial(Circle, world, cutoffs),
+        progress(world, legs, cutoffs),
+        usual(world),
+    )
     carrier, origin, dest = world.carrier[legs], world.origin[legs], world.dest[legs]
     planned, soon = world.sched_dep[legs], cutoffs + _SOON_MINUTES
-    mood = now.excess("lateness", CARRIER_FROM, 2 * HOUR, carrier, origin)
-    mood += now.excess("lateness", TO, 90, dest)
+    to_dest = circle(TO, dest)
+    mood = circle(CARRIER_FROM, carrier, origin).excess("lateness", 2 * HOUR)
+    mood += to_dest.excess("lateness", 90)
     # The longer a flight is overdue, the longer it will still take.
     overdue = soon + np.clip(cutoffs - planned, 0, HOUR) / 2
     alone = np.where(at.due, overdue, planned + 0.6 * (normal.lateness[legs] + mood))
     # A soft maximum: two risks of delay make more than either.
     leaves = 6 * np.logaddexp(alone / 6, np.nan_to_num(ready) / 6)
     leaves = np.where(np.isnan(at.departed), leaves, at.departed)
-    taxi = normal.taxi[legs] + 0.7 * now.excess("taxi", FROM, HOUR, origin)
+    taxi = normal.taxi[legs] + 0.7 * circle(FROM, origin).excess("taxi", HOUR)
     off = np.where(np.isnan(at.took_off), np.maximum(leaves + taxi, soon), at.took_off)
-    slower = now.excess("air", TO, 75, dest) + now.excess("air", ROUTE, 10 * HOUR, origin, dest)
+    slower = to_dest.excess("air", 75) + circle(ROUTE, origin, dest).excess("air", 10 * HOUR)
     lands = np.maximum(off + normal.air[legs] + slower / 2, soon)
     return np.where(np.isnan(at.arrived), lands, at.arrived)
 
@@ -113,16 +123,14 @@ def inbound(world: World, rows: Array, cutoffs: Array, links: Links, quick: Arra
     too_late = np.nan_to_num((1 - np.tanh((spare + LATE_MINUTES) / 16)) / 2)
     first, second = chains[0][:2]
     turn = world.sched_dep[rows] - world.sched_arr[first]
-    upstream = Now(world, cutoffs).excess(
-        "lateness", CARRIER_FROM, 2 * HOUR, world.carrier[first], world.origin[first]
-    )
+    its_base = Circle(world, cutoffs, CARRIER_FROM, world.carrier[first], world.origin[first])
     columns = {
         "inbound_expected_delay_minutes": turn - slacks[0],
         "slack_minutes": slacks[0],
         "spare_slack_minutes": spare[:, 0],
         "other_spare_slack_minutes": spare[:, 1],
         "late_aircraft_share": (too_late * candidates.shares).sum(axis=1),
-        "upstream_now_minutes_2h": where_found(first, upstream),
+        "upstream_now_minutes_2h": where_found(first, its_base.excess("lateness", 2 * HOUR)),
     }
     for name, legs in (("inbound", first), ("second_inbound", second)):
         at = progress(world, legs, cutoffs)
@@ -141,11 +149,15 @@ def _arrivals(w: World) -> Ledger:
 
 def _bank(world: World, rows: Array, cutoffs: Array) -> Columns:
     """The carrier's arrivals just before the flight bring its crew and passengers."""
-    leaves = world.sched_dep[rows]
-    past = _arrivals(world).before(world.base[rows], leaves - LATE_MINUTES)
+    past = _arrivals(world).before(world.base[rows], world.sched_dep[rows] - LATE_MINUTES)
     legs = past.latest(_BANK_FLIGHTS, _BANK_MINUTES)
-    flight, place = np.nonzero((legs != NONE) & (world.day[legs] <= world.day[rows, None]))
-    leg = legs[flight, place]
+    return joined([_banked(world, rows[b], cutoffs[b], legs[b]) for b in blocks(len(rows))])
+
+
+def _banked(world: World, rows: Array, cutoffs: Array, legs: Array) -> Columns:
+    leaves = world.sched_dep[rows]
+    flight, place = np.nonzero((legs != NONE) & (world.day.take(legs) <= world.day[rows, None]))
+    leg = legs[flight, place].astype(np.intp)
     delay = np.clip(progress(world, leg, cutoffs[flight]).known_delay, -10, 90)
     slack = np.full(legs.shape, np.nan, order="F")
     slack[flight, place] = leaves[flight] - world.sched_arr[leg] - delay

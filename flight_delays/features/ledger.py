@@ -4,7 +4,8 @@ Every feature that looks at an outcome asks a ledger, and a ledger shows only wh
 before the cutoff that it is asked with. Times are whole minutes since 1970.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ NONE = -1
 """In place of a row number."""
 # pandas would size its hash table for every row being a new subject, which is four times slower.
 _USUAL_SUBJECTS = 1 << 15
+_BLOCK_ROWS = 8192
 
 
 def key(*columns: ArrayLike) -> Array:
@@ -32,17 +34,34 @@ def key(*columns: ArrayLike) -> Array:
     return mixed
 
 
-def _sorted(values: Array, limit: int) -> tuple[Array, Array]:
-    """Values from −1 up to the limit, in order, and their places. A stable argsort takes five
-    times as long as this plain sort of both in one number."""
-    bits = len(values).bit_length()
-    assert limit.bit_length() + bits < 64
+def _sorted(values: Array, rows: Array) -> tuple[Array, Array]:
+    """The values in order, and the rising row numbers that go with them. A stable argsort takes
+    five times as long as this plain sort of both in one number."""
+    bits = int(rows[-1]).bit_length() if len(rows) else 0
+    assert int(values.max(initial=0)).bit_length() + bits < 64
     packed = np.left_shift(values, bits, dtype=np.int64)
-    packed |= np.arange(len(values), dtype=np.int32)
+    packed |= rows
     packed.sort()
-    places = packed & ((1 << bits) - 1)
+    rows = packed & ((1 << bits) - 1)
     packed >>= bits
-    return packed, places
+    return packed, rows
+
+
+def order_by(*columns: Array) -> Array:
+    """The rows' order by columns of 32 bits, in half the time of `np.lexsort` or DuckDB."""
+    order = rows = np.arange(len(columns[0]))
+    for column in reversed(columns):
+        order = order[_sorted(column[order], rows)[1]]
+    return order
+
+
+def blocks(rows: int) -> list[slice]:
+    """At least one. Work with many values a row is faster on what fits the processor's cache."""
+    return [slice(start, start + _BLOCK_ROWS) for start in range(0, rows or 1, _BLOCK_ROWS)]
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def smoothed(total: Array, count: Array, prior: ArrayLike, weight: float) -> Array:
@@ -84,12 +103,6 @@ class Subjects:
         self.codes(np.zeros(1, np.uint64))
         assert self._index.is_unique
 
-    @classmethod
-    def of(cls, keys: Array) -> tuple["Subjects", Array]:
-        """With each key's number."""
-        codes, distinct = pd.factorize(keys, size_hint=min(len(keys), _USUAL_SUBJECTS))
-        return cls(distinct), codes
-
     def __len__(self) -> int:
         return len(self._index)
 
@@ -98,11 +111,23 @@ class Subjects:
         return codes
 
 
+class Numbered(NamedTuple):
+    """Some rows' subjects. Ledgers that are made from the same can be asked the same questions."""
+
+    subjects: Subjects
+    codes: Array
+
+
+def numbered(keys: Array) -> Numbered:
+    codes, distinct = pd.factorize(keys, size_hint=min(len(keys), _USUAL_SUBJECTS))
+    return Numbered(Subjects(distinct), codes)
+
+
 class Totals:
     """Sums of whole numbers by subject, with no regard to time."""
 
     def __init__(self, subjects: Array, *values: Array) -> None:
-        self._subjects, codes = Subjects.of(subjects)
+        self._subjects, codes = numbered(subjects)
         # The subject NONE reads the last sum, which is zero.
         size = len(self._subjects) + 1
         self._sums = [np.bincount(codes, value, size).astype(np.int32) for value in values]
@@ -118,16 +143,18 @@ class Ledger:
     Each subject has a stretch of `span` minutes on one line, and an event is a place on it.
     """
 
-    def __init__(self, subjects: Array, known: Array, *values: Array) -> None:
+    def __init__(self, subjects: Array | Numbered, known: Array, *values: Array) -> None:
         rows = np.flatnonzero(known < NEVER)
-        self.subjects, places = Subjects.of(subjects[rows])
+        if isinstance(subjects, Numbered):
+            self.subjects, places = subjects.subjects, subjects.codes[rows]
+        else:
+            self.subjects, places = numbered(subjects[rows])
         known = known[rows]
         self.start = int(known.min(initial=NEVER))
         self.span = int(known.max(initial=self.start)) - self.start + 1
         places *= self.span
         places += known - self.start
-        self.places, order = _sorted(places, len(self.subjects) * self.span)
-        rows = rows[order]
+        self.places, rows = _sorted(places, rows)
         self.rows = np.concatenate([rows, [NONE]], dtype=np.int32)
         """The events' rows, by subject and then by time, and lastly NONE."""
         # A running sum may wrap around, and the difference of two is right all the same.
@@ -136,19 +163,25 @@ class Ledger:
             np.cumsum(value[rows], dtype=np.int32, out=running[1:])
 
     def before(self, subjects: Array, cutoffs: Array) -> "Past":
-        return Past(self, subjects, cutoffs)
+        return Past(self, Questions(self.subjects, subjects, cutoffs))
+
+
+class Questions:
+    """Subjects with a cutoff each, put in order, which makes answers several times faster."""
+
+    def __init__(self, subjects: Subjects, keys: Array, cutoffs: Array) -> None:
+        rows = np.arange(len(keys))
+        self.codes, self.order = _sorted(subjects.codes(keys), rows)
+        self.cutoffs = cutoffs[self.order]
+        self.as_asked = np.empty_like(rows)
+        self.as_asked[self.order] = rows
 
 
 class Past:
     """For each of some subjects, its events that were known before its cutoff."""
 
-    def __init__(self, ledger: Ledger, subjects: Array, cutoffs: Array) -> None:
-        self._ledger = ledger
-        # Questions that come in order are several times faster, so only the answers are put back.
-        self._codes, self._order = _sorted(ledger.subjects.codes(subjects), len(ledger.subjects))
-        self._asked = np.empty_like(self._order)
-        self._asked[self._order] = np.arange(len(subjects))
-        self._cutoffs = cutoffs[self._order] - ledger.start
+    def __init__(self, ledger: Ledger, questions: Questions) -> None:
+        self._ledger, self._questions = ledger, questions
         self._end = self._position(0)
 
     def totals(
@@ -159,7 +192,7 @@ class Past:
         start, end = self._position(minutes), self._end
         count = np.subtract(end, start, dtype=np.int32)
         sums = (running[end] - running[start] for running in self._ledger.sums[:values])
-        return tuple(total[self._asked] for total in (count, *sums))
+        return tuple(total[self._questions.as_asked] for total in (count, *sums))
 
     def count(self, minutes: Array | int | None = None) -> Array:
         return self.totals(minutes, 0)[0]
@@ -171,17 +204,24 @@ class Past:
 
     def latest(self, events: int, minutes: int) -> Array:
         """A line for each subject, of the rows of its last events, newest first; else NONE."""
-        start, end = self._position(minutes)[self._asked], self._end[self._asked]
-        places = end[:, None] - np.arange(1, events + 1)
-        places[places < start[:, None]] = NONE
-        rows: Array = self._ledger.rows[places]
-        return rows
+        start, end = self._position(minutes), self._end
+        rows = np.empty((len(end), events), np.int32)
+        for block in blocks(len(end)):
+            places = end[block, None] - np.arange(1, events + 1)
+            places[places < start[block, None]] = NONE
+            rows[block] = self._ledger.rows[places]
+        return rows.take(self._questions.as_asked, axis=0)
 
     def _position(self, back: Array | int | None) -> Array:
         """How many of the ledger's events lie before that many minutes back from each cutoff."""
-        ledger = self._ledger
-        places = self._codes * ledger.span
-        if back is not None:
-            back = back if isinstance(back, int) else back[self._order]
-            places += np.clip(self._cutoffs - back, 0, ledger.span)
+        ledger, asked = self._ledger, self._questions
+        if back is None:
+            starts = np.searchsorted(ledger.places, np.arange(len(ledger.subjects)) * ledger.span)
+            found: Array = np.append(starts, 0)[asked.codes]
+            return found
+        times = asked.cutoffs - (
+            ledger.start + (back if isinstance(back, int) else back[asked.order])
+        )
+        places = asked.codes * ledger.span
+        places += times.clip(0, ledger.span, out=times)
         return np.searchsorted(ledger.places, places)

@@ -9,7 +9,17 @@ import numpy as np
 from flight_contracts.contract import LABEL, PUBLICATION_DAYS
 from flight_delays.features import facts as sql
 from flight_delays.features.facts import Facts
-from flight_delays.features.ledger import DAY, HOUR, NONE, Array, Columns, Totals, key, ratio, smoothed
+from flight_delays.features.ledger import (
+    DAY,
+    HOUR,
+    NONE,
+    Array,
+    Columns,
+    Totals,
+    key,
+    ratio,
+    smoothed,
+)
 from flight_delays.features.rotation import previous_legs
 from flight_delays.features.world import Schedule, day_number, load_world, weekday
 from flight_delays.periods import days_in, first_day, shift
@@ -51,7 +61,9 @@ def _legs(period: str, flights: str) -> str:
 
 
 def _days(period: str, flights: str) -> str:
-    return _counted(period, flights, f'carrier_dot_id as carrier, {sql.days("flight_date")} as "day"')
+    return _counted(
+        period, flights, f'carrier_dot_id as carrier, {sql.days("flight_date")} as "day"'
+    )
 
 
 def _outcomes(counted: Columns, cutoff: int) -> tuple[Array, Array]:

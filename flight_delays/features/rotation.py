@@ -19,8 +19,9 @@ from flight_delays.features.ledger import (
     Columns,
     Ledger,
     Lookup,
-    Subjects,
+    blocks,
     key,
+    numbered,
     smoothed,
     where_found,
 )
@@ -34,7 +35,6 @@ _AGES = np.arange(_VOTING_WINDOW_DAYS + 3)
 _VOTE = (0.85**_AGES * np.where(_AGES % 7, 1, 3) * (_AGES > 0)).astype(np.float32)
 _RETIMED, _SAME_NUMBER, _DOUBT = np.float32(0.3), np.float32(0.8), np.float32(0.3)
 _MIN_TURN_MINUTES, _PRIOR_TURN_MINUTES = 10, 40
-_ROWS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
@@ -72,26 +72,25 @@ class UsualLinks:
         self._shares = np.zeros((len(w) + 1, CANDIDATES), np.float32)
 
     def __call__(self, rows: Array) -> Candidates:
-        new = np.sort(pd.unique(rows[self._todo[rows]]))
-        for start in range(0, len(new), _ROWS_AT_ONCE):
-            self._vote(new[start : start + _ROWS_AT_ONCE])
-        self._todo[new] = False
+        if len(new := np.sort(pd.unique(rows[self._todo[rows]]))):
+            w = self._world
+            past = _feeding(w).linked.before(w.flight[new], w.sched_dep[new] - self._lead)
+            voters = past.latest(_VOTING_DAYS, _VOTING_WINDOW_DAYS * DAY)
+            for block in blocks(len(new)):
+                self._vote(new[block], voters[block].astype(np.intp))
+            self._todo[new] = False
         return Candidates(self._rows.take(rows, axis=0), self._shares.take(rows, axis=0))
 
-    def _vote(self, rows: Array) -> None:
+    def _vote(self, rows: Array, voters: Array) -> None:
         w = self._world
         feeding = _feeding(w)
         leaves, day = w.sched_dep[rows, None], w.day[rows, None]
-        past = feeding.linked.before(w.flight[rows], w.sched_dep[rows] - self._lead)
-        past_day, leg, turn = feeding.notes.take(
-            past.latest(_VOTING_DAYS, _VOTING_WINDOW_DAYS * DAY), axis=1
-        )
-        worth = _VOTE.take(day - past_day, mode="clip")
+        worth = _VOTE.take(day - feeding.day[voters], mode="clip")
         # A flight that arrives under the same number nearly always goes on with the same aircraft.
         through = feeding.numbers.find(key(w.flight[rows], w.day[rows]))
-        feeders = np.column_stack([feeding.rows(leg, day), through])
+        feeders = np.column_stack([feeding.rows(feeding.leg[voters], day), through])
         turns = leaves - w.sched_arr.take(feeders)
-        votes = worth * np.where(turns[:, :-1] == turn, 1, _RETIMED)
+        votes = worth * np.where(turns[:, :-1] == feeding.turn[voters], 1, _RETIMED)
         usable = (feeders != NONE) & (turns >= _MIN_TURN_MINUTES)
         usable &= w.sched_dep.take(feeders) < leaves
         # The vote of a day whose feeder is not in today's schedule still adds to the doubt.
@@ -107,7 +106,7 @@ class UsualLinks:
             best = tally.argmax(axis=0), np.arange(len(rows))
             self._rows[rows, place] = np.where(tally[best] > 0, feeders[best], NONE)
             self._shares[rows, place] = tally[best] / total
-            tally[feeders == feeders[best]] = 0
+            tally *= feeders != feeders[best]
 
 
 class _Feeding:
@@ -119,18 +118,15 @@ class _Feeding:
         self.linked = Ledger(w.flight, np.where(fed, w.departed, NEVER))
         self.numbers = Lookup(key(key(w.carrier, w.number, w.dest), w.day), current)
 
-        legs, codes = Subjects.of(key(w.flight, w.dest))
+        legs, codes = numbered(key(w.flight, w.dest))
         self._legs, self._first_day = len(legs), int(w.day.min()) - 1
         self._rows = np.full((w.day.max() + 1 - self._first_day) * len(legs), NONE, np.int32)
         # Backwards, so that of a leg that is flown twice in a day the first stands.
         self._rows[self._place(codes[current], w.day[current])[::-1]] = current[::-1]
-        overnight = fed & (w.day[previous] < w.day)
-
-        self.notes = np.zeros((3, len(w) + 1), np.int32)
-        """Each flight's day, the leg that fed it and the scheduled turn. NONE's day is to come."""
-        self.notes[0] = np.append(w.day, NEVER)
-        self.notes[1, :-1] = codes[previous] - overnight * len(legs)
-        self.notes[2, :-1] = w.sched_dep - w.sched_arr[previous]
+        self.leg = codes[previous] - (fed & (w.day[previous] < w.day)) * len(legs)
+        self.turn = w.sched_dep - w.sched_arr[previous]
+        # The row NONE reads this last day, which is too late to have a vote.
+        self.day = np.append(w.day, np.int32(NEVER))
 
     def _place(self, legs: Array, days: Array) -> Array:
         """In a table of days by legs, where a negative leg is one of the day before."""

@@ -5,12 +5,26 @@ figure is zero on an ordinary day at any airport and hour.
 """
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
 from flight_contracts.contract import LATE_MINUTES
 from flight_delays.features.history import PRIOR_LATENESS, WEEK, departures, last_delay
-from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Columns, Ledger, key, smoothed
+from flight_delays.features.ledger import (
+    DAY,
+    HOUR,
+    NEVER,
+    Array,
+    Columns,
+    Ledger,
+    Numbered,
+    Past,
+    Questions,
+    key,
+    numbered,
+    smoothed,
+)
 from flight_delays.features.world import World, kept
 
 _PRIOR_TAXI_MINUTES = 15
@@ -69,113 +83,117 @@ def _flown(w: World) -> Array:
 @kept
 def _events(w: World, kind: str) -> tuple[Array, ...]:
     """The current flights' times of one kind of event, with any value."""
-    off, normal = took_off(w), usual(w)
-    due = w.sched_dep + LATE_MINUTES
-    expected = np.minimum(off + np.maximum(normal.air + 10, 0), NEVER).astype(np.int32)
+    rows, normal = w.current, usual(w)
+    leaves, departed, arrived = w.sched_dep[rows], w.departed[rows], w.arrived[rows]
+    off, due = took_off(w)[rows], leaves + LATE_MINUTES
+
+    def excess(known: Array, minutes: Array) -> tuple[Array, Array]:
+        """An event more than a day late tells nothing of the present."""
+        times = np.where(known - leaves < DAY, known, NEVER)
+        return times, np.round(minutes * _TENTHS).astype(np.int32)
+
     match kind:
         case "lateness":
-            return _excess(w, w.departed, w.lateness - normal.lateness)
+            return excess(departed, w.lateness[rows] - normal.lateness[rows])
         case "taxi":
-            return _excess(w, off, np.clip(off - w.departed - normal.taxi, -20, 45))
+            return excess(off, np.clip(off - departed - normal.taxi[rows], -20, 45))
         case "air":
-            return _excess(w, _flown(w), np.clip(w.arrived - off - normal.air, -30, 45))
+            return excess(_flown(w)[rows], np.clip(arrived - off - normal.air[rows], -30, 45))
         case "due":
-            times = due
+            return (due,)
         case "overdue":
-            times = np.where(w.departed > due, due, NEVER)
+            return (np.where(departed > due, due, NEVER),)
         # One that never leaves drops out after two hours, as cancelled or as good as.
         case "overdue_no_more":
-            times = np.where(w.departed > due, np.minimum(w.departed, due + 2 * HOUR), NEVER)
-        case "expected":
-            times = expected
-        case "holding":
-            times = np.where(w.arrived > expected, expected, NEVER)
-        case "holding_no_more":
-            times = np.where(w.arrived > expected, np.minimum(w.arrived, expected + HOUR), NEVER)
-    return (times[w.current],)
+            return (np.where(departed > due, np.minimum(departed, due + 2 * HOUR), NEVER),)
+    expected = np.minimum(off + np.maximum(normal.air[rows] + 10, 0), NEVER).astype(np.int32)
+    if kind == "expected":
+        return (expected,)
+    times = {"holding": expected, "holding_no_more": np.minimum(arrived, expected + HOUR)}[kind]
+    return (np.where(arrived > expected, times, NEVER),)
 
 
-def _excess(w: World, known: Array, minutes: Array) -> tuple[Array, Array]:
-    return w.lately(known)[w.current], np.round(minutes[w.current] * _TENTHS).astype(np.int32)
+def _keys(rows: int, *columns: Array) -> Array:
+    return key(*columns) if columns else np.zeros(rows, np.uint64)
+
+
+@kept
+def _subjects(w: World, grain: Grain) -> Numbered:
+    return numbered(_keys(len(w.current), *(getattr(w, name)[w.current] for name in grain)))
 
 
 @kept
 def _ledger(w: World, kind: str, grain: Grain) -> Ledger:
-    subjects = key(np.zeros(len(w.current), int), *(getattr(w, n)[w.current] for n in grain))
-    return Ledger(subjects, *_events(w, kind))
+    return Ledger(_subjects(w, grain), *_events(w, kind))
 
 
-@dataclass(frozen=True)
-class Now:
-    """Asks about the flights that share a grain's values, at each cutoff."""
+class Circle:
+    """At each cutoff, the flights that have the given values of a grain's columns."""
 
-    world: World
-    cutoffs: Array
+    def __init__(self, world: World, cutoffs: Array, grain: Grain, *values: Array) -> None:
+        keys = _keys(len(cutoffs), *values)
+        asked = Questions(_subjects(world, grain).subjects, keys, cutoffs)
+        self._past = past = cache(lambda kind: Past(_ledger(world, kind, grain), asked))
+        self._count = cache(lambda kind, minutes: past(kind).count(minutes))
 
-    def totals(
-        self, kind: str, grain: Grain, values: tuple[Array, ...], minutes: int | None
-    ) -> tuple[Array, ...]:
-        subjects = key(np.zeros(len(self.cutoffs), int), *values)
-        return _ledger(self.world, kind, grain).before(subjects, self.cutoffs).totals(minutes)
-
-    def excess(self, kind: str, grain: Grain, minutes: int, *values: Array) -> Array:
-        count, tenths = self.totals(kind, grain, values, minutes)
+    def excess(self, kind: str, minutes: int) -> Array:
+        count, tenths = self._past(kind).totals(minutes)
         return smoothed(tenths / _TENTHS, count, 0, 5 if kind == "lateness" else 3)
 
-    def late_share(self, grain: Grain, *values: Array) -> Array:
-        late, due = (self.totals(k, grain, values, 2 * HOUR)[0] for k in ("overdue", "due"))
-        return smoothed(late, due, 0, 3)
+    def late_share(self) -> Array:
+        return smoothed(self._count("overdue", 2 * HOUR), self._count("due", 2 * HOUR), 0, 3)
 
-    def stuck_share(self, kind: str, grain: Grain, *values: Array) -> Array:
+    def stuck_share(self, kind: str) -> Array:
         """Flights that are overdue or holding, to those that were due or expected lately."""
-        began, ended = (self.totals(k, grain, values, None)[0] for k in (kind, f"{kind}_no_more"))
+        stuck = self._count(kind, None) - self._count(f"{kind}_no_more", None)
         of, minutes = ("due", 2 * HOUR) if kind == "overdue" else ("expected", HOUR)
-        return smoothed(began - ended, self.totals(of, grain, values, minutes)[0], 0, 3)
+        return smoothed(stuck, self._count(of, minutes), 0, 3)
+
+    def lateness(self, name: str, *hours: int) -> Columns:
+        return {f"{name}_minutes_{n}h": self.excess("lateness", n * HOUR) for n in hours}
+
+    def shares(self, name: str) -> Columns:
+        return {
+            f"{name}_late_share": self.late_share(),
+            f"{name}_grounded_share": self.stuck_share("overdue"),
+        }
 
 
 def last_days(world: World, rows: Array, cutoffs: Array) -> Columns:
-    now, flights = Now(world, cutoffs), world.take(rows)
-    carrier, origin = flights.carrier, flights.origin
-    circles = {"carrier": (CARRIER, carrier), "origin": (FROM, origin), "dest": (TO, flights.dest)}
+    circle, flights = partial(Circle, world, cutoffs), world.take(rows)
     return {
-        f"{name}_excess_minutes_{hours}h": now.excess("lateness", grain, hours * HOUR, subject)
-        for name, (grain, subject) in circles.items()
-        for hours in (3, 24)
-    } | {"base_excess_minutes_72h": now.excess("lateness", CARRIER_FROM, 3 * DAY, carrier, origin)}
+        **circle(CARRIER, flights.carrier).lateness("carrier_excess", 3, 24),
+        **circle(FROM, flights.origin).lateness("origin_excess", 3, 24),
+        **circle(TO, flights.dest).lateness("dest_excess", 3, 24),
+        **circle(CARRIER_FROM, flights.carrier, flights.origin).lateness("base_excess", 72),
+    }
 
 
 def state(world: World, rows: Array, cutoffs: Array) -> Columns:
-    now, flights = Now(world, cutoffs), world.take(rows)
+    circle, flights = partial(Circle, world, cutoffs), world.take(rows)
     carrier, origin, dest = flights.carrier, flights.origin, flights.dest
-    circles = {
-        "network": (NETWORK, (), (1,)),
-        "carrier": (CARRIER, (carrier,), (1, 4)),
-        "origin": (FROM, (origin,), (1, 4, 24)),
-        "base": (CARRIER_FROM, (carrier, origin), (4, 24)),
-        "to_origin": (TO, (origin,), (1,)),
-        "to_dest": (TO, (dest,), (1, 4)),
-        "carrier_to_dest": (CARRIER_TO, (carrier, dest), (4,)),
-        "route": ((*CARRIER, *ROUTE), (carrier, origin, dest), (6,)),
-    }
+    base = circle(CARRIER_FROM, carrier, origin)
     columns = {
-        f"{name}_now_minutes_{hours}h": now.excess("lateness", grain, hours * HOUR, *values)
-        for name, (grain, values, windows) in circles.items()
-        for hours in windows
+        **circle(NETWORK).lateness("network_now", 1),
+        **circle(CARRIER, carrier).lateness("carrier_now", 1, 4),
+        **circle(CARRIER_TO, carrier, origin).shares("to_base_now"),
+        **circle(CARRIER_TO, carrier, dest).lateness("carrier_to_dest_now", 4),
+        **circle((*CARRIER, *ROUTE), carrier, origin, dest).lateness("route_now", 6),
+        **base.lateness("base_now", 4, 24),
+        "base_now_late_share": base.late_share(),
     }
-    columns["base_now_late_share"] = now.late_share(CARRIER_FROM, carrier, origin)
-    for name, grain, subject in (
-        ("origin", FROM, (origin,)),
-        ("to_base", CARRIER_TO, (carrier, origin)),
-        ("to_dest", TO, (dest,)),
-    ):
-        columns[f"{name}_now_late_share"] = now.late_share(grain, *subject)
-        columns[f"{name}_now_grounded_share"] = now.stuck_share("overdue", grain, *subject)
     for end, airport in (("origin", origin), ("dest", dest)):
+        leaving, coming = circle(FROM, airport), circle(TO, airport)
         columns |= {
-            f"{end}_now_taxi_minutes": now.excess("taxi", FROM, HOUR, airport),
-            f"{end}_now_air_minutes": now.excess("air", TO, 75, airport),
-            f"{end}_now_holding_share": now.stuck_share("holding", TO, airport),
-            f"to_{end}_now_taxi_minutes": now.excess("taxi", TO, 90, airport),
+            f"{end}_now_taxi_minutes": leaving.excess("taxi", HOUR),
+            f"{end}_now_air_minutes": coming.excess("air", 75),
+            f"{end}_now_holding_share": coming.stuck_share("holding"),
+            f"to_{end}_now_taxi_minutes": coming.excess("taxi", 90),
         }
+        if end == "origin":
+            columns |= leaving.lateness("origin_now", 1, 4, 24) | leaving.shares("origin_now")
+            columns |= coming.lateness("to_origin_now", 1)
+        else:
+            columns |= coming.lateness("to_dest_now", 1, 4) | coming.shares("to_dest_now")
     flight = departures(world, "flight", rows, cutoffs)
     return columns | {"flight_yesterday_delay_minutes": last_delay(world, flight, 2 * DAY)}

@@ -1,6 +1,6 @@
 """Some weeks of flights as arrays: the schedule, the outcomes, and when each became known."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property, wraps
@@ -12,7 +12,7 @@ import pyarrow as pa
 from flight_contracts.contract import FEATURE_KEY, LATE_MINUTES
 from flight_delays.features import facts as sql
 from flight_delays.features.facts import Facts
-from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Lookup, key
+from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Lookup, key, order_by
 from flight_delays.periods import period_of
 
 # A step that comes later than this after the scheduled departure is taken never to have come, so
@@ -142,7 +142,7 @@ class World(Schedule):
     first_day: date
     last_day: date
     """The flight dates that can be asked about. The rows start HISTORY_DAYS earlier."""
-    kept: dict[object, Any] = field(default_factory=dict, init=False)
+    kept: dict[tuple[object, object], Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def late(self) -> Array:
@@ -157,8 +157,9 @@ class World(Schedule):
         """The rows that can bear on the state of things at a cutoff."""
         return np.flatnonzero(self.day >= day_number(self.first_day) - 6)
 
-    def forget(self) -> None:
-        self.kept.clear()
+    def forget(self, but: Collection[object] = ()) -> None:
+        """Frees what functions have `kept`."""
+        self.kept = {place: value for place, value in self.kept.items() if place[0] in but}
 
     def find(self, flights: Schedule) -> Array:
         """Each flight's row, or NONE."""
@@ -167,13 +168,6 @@ class World(Schedule):
     @cached_property
     def _timetable(self) -> Lookup:
         return Lookup(self.identity, self.current)
-
-    def lately(self, known: Array) -> Array:
-        """The times of events that tell of the present: those of current rows, within a day."""
-        times = np.full(len(self), NEVER, np.int32)
-        rows = self.current[known[self.current] - self.sched_dep[self.current] < DAY]
-        times[rows] = known[rows]
-        return times
 
 
 def load_world(facts: Facts, first_day: date, last_day: date, history: int = HISTORY_DAYS) -> World:
@@ -185,8 +179,7 @@ def load_world(facts: Facts, first_day: date, last_day: date, history: int = HIS
         f"select {names} from {flights} where {sql.HAS_SCHEDULE} "
         f"and flight_date between '{start}' and date '{last_day}' + 1"
     )
-    # DuckDB takes twice as long, as it carries every column through its sort.
-    order = np.lexsort([columns[name] for name in reversed(_ORDER)])
+    order = order_by(*(columns[name] for name in _ORDER))
     columns = {name: columns.pop(name)[order] for name in list(columns)}
     return World(**columns, facts=facts, first_day=first_day, last_day=last_day)
 
@@ -199,7 +192,7 @@ def kept(function: Kept) -> Kept:
 
     @wraps(function)
     def once(world: World, *arguments: object) -> Any:
-        if (place := (function, arguments)) not in world.kept:
+        if (place := (once, arguments)) not in world.kept:
             world.kept[place] = function(world, *arguments)
         return world.kept[place]
 
