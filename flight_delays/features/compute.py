@@ -12,13 +12,13 @@ from flight_delays.features.congestion import congestion
 from flight_delays.features.facts import Facts
 from flight_delays.features.history import history
 from flight_delays.features.inbound import inbound
-from flight_delays.features.ledger import DAY, HOUR, Array, Columns
+from flight_delays.features.ledger import HOUR, Array, Columns
 from flight_delays.features.published import LATELY_MONTHS, PublishedHistory, planning_cutoffs
 from flight_delays.features.rotation import Links, rotation, usual_links
 from flight_delays.features.state import last_days, state, took_off, usual
 from flight_delays.features.weather import weather
-from flight_delays.features.world import Schedule, World, as_date
-from flight_delays.periods import period_of, shift
+from flight_delays.features.world import Schedule, World, month_at
+from flight_delays.periods import shift
 
 _MANY_ROWS = 100_000
 
@@ -48,7 +48,7 @@ def planning_features(published: Published, flights: Schedule) -> Columns:
     columns = calendar(flights)
     for cutoff in np.unique(at):
         rows = np.flatnonzero(at == cutoff)
-        found = published(period_of(as_date(cutoff // DAY))).features(flights.take(rows))
+        found = published(month_at(cutoff)).features(flights.take(rows))
         for name, values in found.items():
             columns.setdefault(name, np.empty(len(flights)))[rows] = values
     return _stored(columns)

@@ -34,6 +34,11 @@ def key(*columns: ArrayLike) -> Array:
     return mixed
 
 
+def circle_key(rows: int, *columns: Array) -> Array:
+    """As `key`; with no columns, all the rows are one subject."""
+    return key(*columns) if columns else np.zeros(rows, np.uint64)
+
+
 def _sorted(values: Array, rows: Array) -> tuple[Array, Array]:
     """The values in order, and the rising row numbers that go with them. A stable argsort takes
     five times as long as this plain sort of both in one number."""
@@ -90,8 +95,8 @@ class Lookup:
         self._index, self._rows = index, np.append(rows, NONE).astype(np.int32)
 
     def find(self, keys: Array) -> Array:
-        found: Array = self._rows[self._index.get_indexer(pd.Index(keys.ravel()))]
-        return found.reshape(keys.shape)
+        found: Array = self._rows[self._index.get_indexer(pd.Index(keys))]
+        return found
 
 
 class Subjects:
@@ -167,14 +172,17 @@ class Ledger:
 
 
 class Questions:
-    """Subjects with a cutoff each, put in order, which makes answers several times faster."""
+    """Subjects with a cutoff each. In order and without repeats, they are answered several times
+    faster; `as_asked` gives each one's place among the answers."""
 
     def __init__(self, subjects: Subjects, keys: Array, cutoffs: Array) -> None:
-        rows = np.arange(len(keys))
-        self.codes, self.order = _sorted(subjects.codes(keys), rows)
-        self.cutoffs = cutoffs[self.order]
-        self.as_asked = np.empty_like(rows)
-        self.as_asked[self.order] = rows
+        codes, order = _sorted(subjects.codes(keys), np.arange(len(keys)))
+        cutoffs, is_new = cutoffs[order], np.ones(len(keys), bool)
+        is_new[1:] = (codes[1:] != codes[:-1]) | (cutoffs[1:] != cutoffs[:-1])
+        new = np.flatnonzero(is_new)
+        self.codes, self.cutoffs = codes[new], cutoffs[new]
+        self.as_asked = np.empty_like(order)
+        self.as_asked[order] = np.cumsum(is_new) - 1
 
 
 class Past:
@@ -184,9 +192,7 @@ class Past:
         self._ledger, self._questions = ledger, questions
         self._end = self._position(0)
 
-    def totals(
-        self, minutes: Array | int | None = None, values: int | None = None
-    ) -> tuple[Array, ...]:
+    def totals(self, minutes: int | None = None, values: int | None = None) -> tuple[Array, ...]:
         """The count of events in that many minutes, or ever, and the sum of each value, or of
         only the first so many."""
         start, end = self._position(minutes), self._end
@@ -194,7 +200,7 @@ class Past:
         sums = (running[end] - running[start] for running in self._ledger.sums[:values])
         return tuple(total[self._questions.as_asked] for total in (count, *sums))
 
-    def count(self, minutes: Array | int | None = None) -> Array:
+    def count(self, minutes: int | None = None) -> Array:
         return self.totals(minutes, 0)[0]
 
     def mean(self, minutes: int, prior: ArrayLike, weight: float) -> Array:
@@ -212,16 +218,14 @@ class Past:
             rows[block] = self._ledger.rows[places]
         return rows.take(self._questions.as_asked, axis=0)
 
-    def _position(self, back: Array | int | None) -> Array:
+    def _position(self, back: int | None) -> Array:
         """How many of the ledger's events lie before that many minutes back from each cutoff."""
         ledger, asked = self._ledger, self._questions
         if back is None:
             starts = np.searchsorted(ledger.places, np.arange(len(ledger.subjects)) * ledger.span)
             found: Array = np.append(starts, 0)[asked.codes]
             return found
-        times = asked.cutoffs - (
-            ledger.start + (back if isinstance(back, int) else back[asked.order])
-        )
+        times = asked.cutoffs - (ledger.start + back)
         places = asked.codes * ledger.span
         places += times.clip(0, ledger.span, out=times)
         return np.searchsorted(ledger.places, places)

@@ -6,7 +6,6 @@ logic with the features, which get only a different set of facts.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Literal
 
 import numpy as np
@@ -22,9 +21,9 @@ from flight_delays.features.compute import (
 )
 from flight_delays.features.facts import Facts
 from flight_delays.features.ledger import DAY, Array, Columns
-from flight_delays.features.world import Schedule, as_date, load_world
+from flight_delays.features.world import Schedule, as_date, as_moment, load_world, month_at
 from flight_delays.lake.reader import sql_type
-from flight_delays.periods import period_of, shift
+from flight_delays.periods import shift
 
 How = Literal["erase", "scramble"]
 
@@ -56,8 +55,7 @@ def _noise(column: Column, row: str, instant: str) -> str:
 
 def hidden(facts: Facts, minute: int, how: How, schedule_too: bool = False) -> Facts:
     """The facts, with every value that was unknown at that minute made null or made up."""
-    at = datetime.fromtimestamp(minute * 60, UTC)
-    instant = f"timestamptz '{at.isoformat()}'"
+    instant, month = f"timestamptz '{as_moment(minute).isoformat()}'", month_at(minute)
 
     def hide(table: Table, query: str, row: str) -> str:
         changed = []
@@ -69,10 +67,11 @@ def hidden(facts: Facts, minute: int, how: How, schedule_too: bool = False) -> F
         return f"select * replace ({', '.join(changed)}) from ({query})"
 
     def query(table: Table, periods: Sequence[str]) -> str:
+        # No delay lasts a month, so those before last month have nothing to hide.
+        over = [period for period in periods if period < shift(month, -1)]
         if table is FACT_FLIGHT:
-            periods = [period for period in periods if not schedule_too or period < period_of(at)]
-            # No delay lasts a month, so those before last month have nothing to hide.
-            over = [period for period in periods if period < shift(period_of(at), -1)]
+            periods = [period for period in periods if not schedule_too or period < month]
+            # Only the very same SQL recalls a month's summary. What hides anything is run anew.
             if over == periods:
                 return facts.query(table, over)
             open_ = facts.query(table, [period for period in periods if period not in over])
@@ -84,7 +83,7 @@ def hidden(facts: Facts, minute: int, how: How, schedule_too: bool = False) -> F
                 return f"from ({reports}) where observed_utc < {instant}"
             return hide(table, reports, "airport_id, observed_utc")
         # A month's totals are not known while any of its flights may still be out.
-        return facts.query(table, [p for p in periods if p < shift(period_of(at), -1)])
+        return facts.query(table, over)
 
     return replace(facts, query=query)
 
@@ -138,7 +137,7 @@ def prove(
                         "flight": f"{as_date(flights.day[row])} number {flights.number[row]}",
                         "value": str(before[place]),
                         f"after_{how}": str(after[place]),
-                        "hidden_from": datetime.fromtimestamp(minute * 60, UTC),
+                        "hidden_from": as_moment(minute),
                     }
                 )
         checked, failed = checked + len(differs), failed + int(differs.sum())

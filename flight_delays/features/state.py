@@ -21,6 +21,7 @@ from flight_delays.features.ledger import (
     Numbered,
     Past,
     Questions,
+    circle_key,
     key,
     numbered,
     smoothed,
@@ -113,13 +114,9 @@ def _events(w: World, kind: str) -> tuple[Array, ...]:
     return (np.where(arrived > expected, times, NEVER),)
 
 
-def _keys(rows: int, *columns: Array) -> Array:
-    return key(*columns) if columns else np.zeros(rows, np.uint64)
-
-
 @kept
 def _subjects(w: World, grain: Grain) -> Numbered:
-    return numbered(_keys(len(w.current), *(getattr(w, name)[w.current] for name in grain)))
+    return numbered(circle_key(len(w.current), *(getattr(w, name)[w.current] for name in grain)))
 
 
 @kept
@@ -131,7 +128,7 @@ class Circle:
     """At each cutoff, the flights that have the given values of a grain's columns."""
 
     def __init__(self, world: World, cutoffs: Array, grain: Grain, *values: Array) -> None:
-        keys = _keys(len(cutoffs), *values)
+        keys = circle_key(len(cutoffs), *values)
         asked = Questions(_subjects(world, grain).subjects, keys, cutoffs)
         self._past = past = cache(lambda kind: Past(_ledger(world, kind, grain), asked))
         self._count = cache(lambda kind, minutes: past(kind).count(minutes))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
@@ -54,6 +54,14 @@ def day_number(day: date) -> int:
 
 def as_date(day: int) -> date:
     return _EPOCH + timedelta(int(day))
+
+
+def as_moment(minute: int) -> datetime:
+    return datetime.fromtimestamp(int(minute) * 60, UTC)
+
+
+def month_at(minute: int) -> str:
+    return period_of(as_moment(minute))
 
 
 def weekday(day: Array) -> Array:

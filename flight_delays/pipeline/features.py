@@ -18,7 +18,7 @@ from flight_delays.pipeline.request import Request
 
 log = logging.getLogger(__name__)
 
-# A month takes one core, and about 1.5 GB if it is a national one.
+# A month takes one core, and about 1.2 GB if it is a national one.
 MONTHS_AT_ONCE = 2
 _BATCH_MONTHS = 12
 

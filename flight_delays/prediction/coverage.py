@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flight_delays.features.facts import Facts
-from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Ledger, key, ratio
+from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Ledger, Totals, circle_key, ratio
 from flight_delays.features.world import World, kept, load_world
 from flight_delays.periods import days_in
 
@@ -38,14 +38,14 @@ def _filled(w: World) -> dict[str, Array]:
 
 
 def _subjects(w: World, names: tuple[str, ...]) -> Array:
-    return key(np.zeros(len(w), int), *(getattr(w, name) for name in names))
+    return circle_key(len(w), *(getattr(w, name) for name in names))
 
 
 @dataclass(frozen=True)
 class Norm:
     """The fullest of the lake's last three months: the kind of data that models learnt from."""
 
-    flights: dict[str, Ledger]
+    flights: dict[str, Totals]
     days: int
     filled: dict[str, float]
 
@@ -57,9 +57,9 @@ class Norm:
         )
         days = days_in(months["period"][0])
         w = load_world(lake, days[0], days[-1], history=0)
-        flew = w.departed < NEVER
+        flew, each = w.departed < NEVER, np.ones(len(w))
         return cls(
-            {circle: Ledger(_subjects(w, names), w.day * 0) for circle, names in _CIRCLES.items()},
+            {circle: Totals(_subjects(w, names), each) for circle, names in _CIRCLES.items()},
             len(np.unique(w.day)),
             {what: float(ratio((f & flew).sum(), flew.sum())) for what, f in _filled(w).items()},
         )
@@ -91,7 +91,7 @@ def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str
     for circle in _CIRCLES:
         subjects, ledger, by_instant = _counts(world, circle)
         subjects = subjects[rows]
-        usual = norm.flights[circle].before(subjects, day).count() / norm.days
+        usual = norm.flights[circle].of(subjects)[0] / norm.days
         ends = ledger.before(subjects, (day + 1) * DAY)
         today, *earlier = np.diff(
             [ends.count(back * DAY) for back in range(HISTORY_DAYS + 2)], axis=0
@@ -107,8 +107,12 @@ def shortfalls(world: World, rows: Array, cutoffs: Array, norm: Norm, model: str
         most = _MORE_THAN_LAST_WEEKS * np.max(earlier, axis=0)
         lacks(f"the day's schedule has too many flights{circle}", _short(most, today))
         # From the hour before the flight to the end of its day, against the same on recent days.
-        rest = DAY - np.maximum(clock - HOUR, 0)
-        later = [ends.count(b * DAY + rest) - ends.count(b * DAY) for b in (0, 1, 7, HISTORY_DAYS)]
+        starts = ledger.before(subjects, day * DAY + np.maximum(clock - HOUR, 0))
+        rest = ends.count() - starts.count()
+        later = [
+            rest - ends.count(back * DAY) + starts.count(back * DAY)
+            for back in (0, 1, 7, HISTORY_DAYS)
+        ]
         lacks(schedule, _short(later[0], _OF_LAST_WEEKS * np.min(later[1:], axis=0)))
 
         ended = ledger.before(subjects, (day - (model == "day_ahead")) * DAY)

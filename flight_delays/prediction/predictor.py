@@ -20,7 +20,7 @@ from flight_delays.features.compute import cutoffs, planning_features, published
 from flight_delays.features.facts import lake_facts
 from flight_delays.features.ledger import DAY, Array, Columns
 from flight_delays.features.published import USUAL_MONTHS
-from flight_delays.features.world import Schedule, as_date
+from flight_delays.features.world import Schedule, month_at
 from flight_delays.home import Home
 from flight_delays.lake.manifest import read_manifest
 from flight_delays.lake.reader import fetch_dicts, open_views
@@ -28,7 +28,7 @@ from flight_delays.models import registry
 from flight_delays.models.booster import Trees
 from flight_delays.models.calibration import Calibrator, Outcomes
 from flight_delays.models.recipe import RECIPES
-from flight_delays.periods import period_of, shift
+from flight_delays.periods import shift
 from flight_delays.prediction.flights import Flight, as_schedule, parse_flights
 from flight_delays.prediction.operations import with_operations
 from flight_delays.prediction.reasons import Explainer
@@ -102,7 +102,7 @@ class Predictor:
         for model in self.served if self._recent else {"planning"} & self.served.keys():
             self._scorer(model)
         now = np.array([self._recent.as_of if self._recent else time.time() // 60])
-        self._published(period_of(as_date(cutoffs("planning", now)[0] // DAY)))
+        self._published(month_at(cutoffs("planning", now)[0]))
         _ = self._usual, self._codes
         return self
 
@@ -172,7 +172,7 @@ class Predictor:
         return answers
 
     def _age(self, cutoff_day: int) -> str:
-        month = period_of(as_date(cutoff_day))
+        month = month_at(cutoff_day * DAY)
         if not (held := self._published(month).months):
             return "The lake has no month that was published before this flight."
         return "" if held[-1] == shift(month, -1) else f"The history ends in {held[-1]}."

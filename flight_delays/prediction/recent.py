@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 
 import numpy as np
@@ -18,6 +18,7 @@ from flight_delays.features.world import (
     World,
     as_date,
     as_instants,
+    as_moment,
     day_number,
     kept,
     load_world,
@@ -27,6 +28,8 @@ from flight_delays.models.calibration import Outcomes
 from flight_delays.periods import between, days_in, period_of
 from flight_delays.prediction.coverage import Norm, shortfalls
 from flight_delays.prediction.operations import with_table
+
+SHARPEST_FIRST = sorted(CUTOFF_HOURS, key=CUTOFF_HOURS.__getitem__)
 
 _CALIBRATION_DAYS, _CALIBRATION_FLIGHTS_A_DAY = 14, 4000
 _ADDED = "added_flights"
@@ -51,7 +54,7 @@ class Recent:
         """Each flight gets the first of the models that it can. `notes` is given the reason why it
         could not have the last that it was refused."""
         reached = {model: cutoffs(model, flights.sched_dep) <= self.as_of for model in models}
-        moment = datetime.fromtimestamp(self.as_of * 60, UTC)
+        moment = as_moment(self.as_of)
         for model in models:
             late = f"its cutoff is after the operations end, at {moment:%Y-%m-%d %H:%M} UTC"
             notes[~reached[model]] = f"Not {model}: {late}."
@@ -117,9 +120,6 @@ class Recent:
             if len(rows := rows[shortfalls(world, rows, at, self._norm, model) == ""]):
                 scores = trees.scores(operations_features(world, rows, [model])[model])
                 yield Outcomes.count(known[rows], scores, labels[rows], np.array(max(1 / share, 1)))
-
-
-SHARPEST_FIRST = sorted(CUTOFF_HOURS, key=CUTOFF_HOURS.__getitem__)
 
 
 @kept

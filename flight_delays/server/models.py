@@ -7,7 +7,7 @@ from threading import Lock
 
 from flight_delays.errors import UserError
 from flight_delays.home import Home
-from flight_delays.prediction.operations import inputs_stamp
+from flight_delays.prediction.loading import inputs_stamp
 from flight_delays.prediction.predictor import Predictor
 from flight_delays.storage.bucket import StorageError
 from flight_delays.storage.files import file_version

@@ -114,6 +114,15 @@ def test_looking_a_quarter_hour_past_the_two_hour_cutoff_is_caught(facts, monkey
 
 
 @pytest.mark.parametrize("how", WAYS)
+def test_a_leak_in_a_months_summary_is_caught_though_summaries_are_kept(facts, monkeypatch, how):
+    """The last evening's flights leave after the month has ended in UTC."""
+    sound = published._outcomes
+    monkeypatch.setattr(published, "_outcomes", lambda rows, cutoff: sound(rows, cutoff + DAY))
+    (finding,) = proofs(facts, MONTHS[4], ["planning"], how, [0])
+    assert finding.failed > 0
+
+
+@pytest.mark.parametrize("how", WAYS)
 def test_a_month_that_was_not_yet_published_is_caught(facts, monkeypatch, how):
     early = published.PublishedHistory
     monkeypatch.setattr(compute, "PublishedHistory", lambda facts, _: early(facts, MONTHS[3]))

@@ -9,7 +9,7 @@ import pytest
 from flight_contracts.tables import FACT_FLIGHT, FACT_WEATHER
 from flight_delays.features import compute
 from flight_delays.features.facts import Facts
-from flight_delays.features.ledger import NEVER, Ledger, key
+from flight_delays.features.ledger import NEVER, Ledger, Totals, key, order_by
 from flight_delays.features.world import Schedule, day_number, load_world
 from flight_delays.lake.reader import open_duckdb, table_query
 from flight_delays.lake.staging import arrow_schema
@@ -184,11 +184,29 @@ def test_planning_sees_a_month_60_days_after_its_end_and_not_as_recent_for_ever(
     assert np.isnan([stale["usual_turn_minutes"], stale["flight_lately_ratio"]]).all()
 
 
+def test_a_month_is_summed_up_once_however_many_look_back_on_it():
+    facts = facts_of(PAST)
+    for day in (date(2019, 6, 15), date(2019, 7, 15)):
+        assert planned(facts, day)["base_usual_departures"] == 1
+    assert facts.recall.cache_info()[:2] == (2, 2)
+
+
+def test_rows_are_ordered_by_each_column_in_turn():
+    columns = np.random.default_rng(0).choice([-(2**31), -1, 0, 7, 2**31 - 1], (3, 400))
+    assert order_by(*columns).tolist() == sorted(range(400), key=lambda n: tuple(columns[:, n]))
+
+
+def test_totals_are_zero_for_a_subject_never_seen():
+    (totals,) = Totals(key([5, 6, 5]), np.array([1, 10, 100])).of(key([6, 7, 5]))
+    assert totals.tolist() == [10, 0, 101]
+
+
 def test_a_ledger_agrees_with_counting_one_by_one():
     chance = np.random.default_rng(0)
     who, at = chance.integers(-3, 3, 500), chance.integers(1000, 1100, 500)
     at[::9], values = NEVER, chance.integers(0, 2**26, 500)
     asked, cutoffs = chance.integers(-4, 3, 80), chance.integers(990, 1110, 80)
+    asked, cutoffs = np.repeat(asked, 2), np.repeat(cutoffs, 2)
     past = Ledger(key(who), at, values).before(key(asked), cutoffs)
     for n, (count, total, last) in enumerate(
         zip(*past.totals(20), past.latest(1, 20), strict=True)
@@ -196,3 +214,5 @@ def test_a_ledger_agrees_with_counting_one_by_one():
         rows = np.flatnonzero((who == asked[n]) & (at < cutoffs[n]) & (at >= cutoffs[n] - 20))
         assert (count, total) == (len(rows), values[rows].sum())
         assert last == max(rows, key=lambda row: (at[row], row), default=-1)
+    ever = [((who == a) & (at < cutoff)).sum() for a, cutoff in zip(asked, cutoffs, strict=True)]
+    assert past.count().tolist() == ever
