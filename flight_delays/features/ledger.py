@@ -5,6 +5,7 @@ before the cutoff that it is asked with. Times are whole minutes since 1970.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -167,6 +168,11 @@ class Ledger:
         for running, value in zip(self.sums, values, strict=True):
             np.cumsum(value[rows], dtype=np.int32, out=running[1:])
 
+    @cached_property
+    def starts(self) -> Array:
+        """How many events lie before each subject's stretch, and lastly before that of NONE."""
+        return self.places.searchsorted(np.append(np.arange(len(self.subjects)), NONE) * self.span)
+
     def before(self, subjects: Array, cutoffs: Array) -> "Past":
         return Past(self, Questions(self.subjects, subjects, cutoffs))
 
@@ -179,10 +185,10 @@ class Questions:
         codes, order = _sorted(subjects.codes(keys), np.arange(len(keys)))
         cutoffs, is_new = cutoffs[order], np.ones(len(keys), bool)
         is_new[1:] = (codes[1:] != codes[:-1]) | (cutoffs[1:] != cutoffs[:-1])
-        new = np.flatnonzero(is_new)
+        (new,) = is_new.nonzero()
         self.codes, self.cutoffs = codes[new], cutoffs[new]
         self.as_asked = np.empty_like(order)
-        self.as_asked[order] = np.cumsum(is_new) - 1
+        self.as_asked[order] = is_new.cumsum() - 1
 
 
 class Past:
@@ -222,10 +228,7 @@ class Past:
         """How many of the ledger's events lie before that many minutes back from each cutoff."""
         ledger, asked = self._ledger, self._questions
         if back is None:
-            starts = np.searchsorted(ledger.places, np.arange(len(ledger.subjects)) * ledger.span)
-            found: Array = np.append(starts, 0)[asked.codes]
-            return found
-        times = asked.cutoffs - (ledger.start + back)
-        places = asked.codes * ledger.span
-        places += times.clip(0, ledger.span, out=times)
-        return np.searchsorted(ledger.places, places)
+            return ledger.starts.take(asked.codes)
+        within = np.minimum(np.maximum(asked.cutoffs - (ledger.start + back), 0), ledger.span)
+        found: Array = ledger.places.searchsorted(asked.codes * ledger.span + within)
+        return found
