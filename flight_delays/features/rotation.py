@@ -19,9 +19,10 @@ from flight_delays.features.ledger import (
     Columns,
     Ledger,
     Lookup,
+    blocks,
     key,
+    numbered,
     smoothed,
-    stable_order,
     where_found,
 )
 from flight_delays.features.world import World, kept
@@ -34,7 +35,6 @@ _AGES = np.arange(_VOTING_WINDOW_DAYS + 3)
 _VOTE = (0.85**_AGES * np.where(_AGES % 7, 1, 3) * (_AGES > 0)).astype(np.float32)
 _RETIMED, _SAME_NUMBER, _DOUBT = np.float32(0.3), np.float32(0.8), np.float32(0.3)
 _MIN_TURN_MINUTES, _PRIOR_TURN_MINUTES = 10, 40
-_ROWS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,11 @@ class Links(Protocol):
 @kept
 def previous_legs(w: World) -> Array:
     """For each flight, the one that its aircraft really came from. Known once it has left."""
-    flown = np.flatnonzero((w.tail != 0) & (w.departed < NEVER))
-    flown = flown[stable_order(w.departed[flown])]
-    flown = flown[stable_order(pd.factorize(w.tail[flown])[0])]
+    flown = Ledger(w.tail, np.where(w.tail == 0, NEVER, w.departed)).rows[:-1]
     first, then = flown[:-1], flown[1:]
     follows = (w.tail[first] == w.tail[then]) & (w.dest[first] == w.origin[then])
-    follows &= np.isin(w.day[then] - w.day[first], (0, 1))
+    days = w.day[then] - w.day[first]
+    follows &= (days == 0) | (days == 1)
     previous = np.full(len(w), NONE, np.int32)
     previous[then[follows]] = first[follows]
     return previous
@@ -73,29 +72,29 @@ class UsualLinks:
         self._shares = np.zeros((len(w) + 1, CANDIDATES), np.float32)
 
     def __call__(self, rows: Array) -> Candidates:
-        new = np.sort(pd.unique(rows[self._todo[rows]]))
-        for start in range(0, len(new), _ROWS_AT_ONCE):
-            self._vote(new[start : start + _ROWS_AT_ONCE])
-        self._todo[new] = False
-        return Candidates(self._rows[rows], self._shares[rows])
+        if len(new := np.sort(pd.unique(rows[self._todo[rows]]))):
+            w = self._world
+            past = _feeding(w).linked.before(w.flight[new], w.sched_dep[new] - self._lead)
+            voters = past.latest(_VOTING_DAYS, _VOTING_WINDOW_DAYS * DAY)
+            for block in blocks(len(new)):
+                self._vote(new[block], voters[block].astype(np.intp))
+            self._todo[new] = False
+        return Candidates(self._rows.take(rows, axis=0), self._shares.take(rows, axis=0))
 
-    def _vote(self, rows: Array) -> None:
+    def _vote(self, rows: Array, voters: Array) -> None:
         w = self._world
-        linked, fed_by, fed_turn, legs, numbers = _feeding(w)
+        feeding = _feeding(w)
         leaves, day = w.sched_dep[rows, None], w.day[rows, None]
-        past = linked.before(w.flight[rows], w.sched_dep[rows] - self._lead).latest(
-            _VOTING_DAYS, _VOTING_WINDOW_DAYS * DAY
-        )
-        age = np.where(past == NONE, 0, np.clip(day - w.day[past], 0, _AGES[-1]))
-        feeders = legs.find(fed_by[past] + day.astype(np.uint64))
-        votes = _VOTE[age] * np.where(leaves - w.sched_arr[feeders] == fed_turn[past], 1, _RETIMED)
+        worth = _VOTE.take(day - feeding.day[voters], mode="clip")
         # A flight that arrives under the same number nearly always goes on with the same aircraft.
-        through = numbers.find(key(w.flight[rows], w.day[rows]))
-        feeders = np.column_stack([feeders, through])
-        usable = (feeders != NONE) & (leaves - w.sched_arr[feeders] >= _MIN_TURN_MINUTES)
-        usable &= w.sched_dep[feeders] < leaves
+        through = feeding.numbers.find(key(w.flight[rows], w.day[rows]))
+        feeders = np.column_stack([feeding.rows(feeding.leg[voters], day), through])
+        turns = leaves - w.sched_arr.take(feeders)
+        votes = worth * np.where(turns[:, :-1] == feeding.turn[voters], 1, _RETIMED)
+        usable = (feeders != NONE) & (turns >= _MIN_TURN_MINUTES)
+        usable &= w.sched_dep.take(feeders) < leaves
         # The vote of a day whose feeder is not in today's schedule still adds to the doubt.
-        lost = np.where(usable[:, :-1], votes, _VOTE[age] * _RETIMED).sum(axis=1)
+        lost = np.where(usable[:, :-1], votes, worth * _RETIMED).sum(axis=1)
         total = lost + _DOUBT + _SAME_NUMBER * usable[:, -1]
         votes = np.column_stack([votes, np.full(len(rows), _SAME_NUMBER)]) * usable
 
@@ -107,21 +106,39 @@ class UsualLinks:
             best = tally.argmax(axis=0), np.arange(len(rows))
             self._rows[rows, place] = np.where(tally[best] > 0, feeders[best], NONE)
             self._shares[rows, place] = tally[best] / total
-            tally[feeders == feeders[best]] = 0
+            tally *= feeders != feeders[best]
+
+
+class _Feeding:
+    """Which leg fed each flight, and where that leg is in any current day's schedule."""
+
+    def __init__(self, w: World) -> None:
+        previous, current = previous_legs(w), w.current
+        fed = previous != NONE
+        self.linked = Ledger(w.flight, np.where(fed, w.departed, NEVER))
+        self.numbers = Lookup(key(key(w.carrier, w.number, w.dest), w.day), current)
+
+        legs, codes = numbered(key(w.flight, w.dest))
+        self._legs, self._first_day = len(legs), int(w.day.min()) - 1
+        self._rows = np.full((w.day.max() + 1 - self._first_day) * len(legs), NONE, np.int32)
+        # Backwards, so that of a leg that is flown twice in a day the first stands.
+        self._rows[self._place(codes[current], w.day[current])[::-1]] = current[::-1]
+        self.leg = codes[previous] - (fed & (w.day[previous] < w.day)) * len(legs)
+        self.turn = w.sched_dep - w.sched_arr[previous]
+        # The row NONE reads this last day, which is too late to have a vote.
+        self.day = np.append(w.day, np.int32(NEVER))
+
+    def _place(self, legs: Array, days: Array) -> Array:
+        """In a table of days by legs, where a negative leg is one of the day before."""
+        return (days - self._first_day) * self._legs + legs
+
+    def rows(self, legs: Array, days: Array) -> Array:
+        return self._rows.take(self._place(legs, days))
 
 
 @kept
-def _feeding(w: World) -> tuple[Ledger, Array, Array, Lookup, Lookup]:
-    """A leg's key plus a day number is that leg on that day."""
-    previous = previous_legs(w)
-    leg = key(w.flight, w.dest)
-    return (
-        Ledger(w.flight, np.where(previous == NONE, NEVER, w.departed)),
-        leg[previous] + (w.day[previous] - w.day).astype(np.uint64),
-        w.sched_dep - w.sched_arr[previous],
-        Lookup(leg + w.day.astype(np.uint64), w.current),
-        Lookup(key(key(w.carrier, w.number, w.dest), w.day), w.current),
-    )
+def _feeding(w: World) -> _Feeding:
+    return _Feeding(w)
 
 
 @kept

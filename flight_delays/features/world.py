@@ -1,8 +1,8 @@
 """Some weeks of flights as arrays: the schedule, the outcomes, and when each became known."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 from flight_contracts.contract import FEATURE_KEY, LATE_MINUTES
 from flight_delays.features import facts as sql
 from flight_delays.features.facts import Facts
-from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Lookup, key
+from flight_delays.features.ledger import DAY, HOUR, NEVER, Array, Lookup, key, order_by
 from flight_delays.periods import period_of
 
 # A step that comes later than this after the scheduled departure is taken never to have come, so
@@ -32,6 +32,7 @@ _SCHEDULE = {
     "clock": sql.clock_minutes("sched_dep_hhmm"),
     "sched_dep": sql.minute("sched_dep_utc"),
 }
+_ORDER = ("sched_dep", "carrier", "number", "origin", "dest", "day")
 _REST = {
     "sched_arr": f"coalesce({sql.minute('sched_arr_utc')}, sched_dep + {_UNKNOWN_BLOCK_MINUTES})",
     "has_sched_arr": "sched_arr_utc is not null",
@@ -53,6 +54,19 @@ def day_number(day: date) -> int:
 
 def as_date(day: int) -> date:
     return _EPOCH + timedelta(int(day))
+
+
+def as_moment(minute: int) -> datetime:
+    return datetime.fromtimestamp(int(minute) * 60, UTC)
+
+
+def month_at(minute: int) -> str:
+    return period_of(as_moment(minute))
+
+
+def weekday(day: Array) -> Array:
+    """1 is Monday."""
+    return (day + 3) % 7 + 1
 
 
 def as_instants(minutes: Array, null: Array | None = None) -> pa.Array:
@@ -96,7 +110,7 @@ class Schedule:
 
     @cached_property
     def weekday(self) -> Array:
-        return (self.day + 3) % 7 + 1
+        return weekday(self.day)
 
     @cached_property
     def flight(self) -> Array:
@@ -136,7 +150,7 @@ class World(Schedule):
     first_day: date
     last_day: date
     """The flight dates that can be asked about. The rows start HISTORY_DAYS earlier."""
-    kept: dict[object, Any] = field(default_factory=dict, init=False)
+    kept: dict[tuple[object, object], Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def late(self) -> Array:
@@ -151,8 +165,9 @@ class World(Schedule):
         """The rows that can bear on the state of things at a cutoff."""
         return np.flatnonzero(self.day >= day_number(self.first_day) - 6)
 
-    def forget(self) -> None:
-        self.kept.clear()
+    def forget(self, but: Collection[object] = ()) -> None:
+        """Frees what functions have `kept`."""
+        self.kept = {place: value for place, value in self.kept.items() if place[0] in but}
 
     def find(self, flights: Schedule) -> Array:
         """Each flight's row, or NONE."""
@@ -162,13 +177,6 @@ class World(Schedule):
     def _timetable(self) -> Lookup:
         return Lookup(self.identity, self.current)
 
-    def lately(self, known: Array) -> Array:
-        """The times of events that tell of the present: those of current rows, within a day."""
-        times = np.full(len(self), NEVER, np.int32)
-        rows = self.current[known[self.current] - self.sched_dep[self.current] < DAY]
-        times[rows] = known[rows]
-        return times
-
 
 def load_world(facts: Facts, first_day: date, last_day: date, history: int = HISTORY_DAYS) -> World:
     """Later months are left out, so that loading one never changes an earlier one's features."""
@@ -177,9 +185,10 @@ def load_world(facts: Facts, first_day: date, last_day: date, history: int = HIS
     names = ", ".join(f'{value} as "{name}"' for name, value in (_SCHEDULE | _REST).items())
     columns = facts.fetch(
         f"select {names} from {flights} where {sql.HAS_SCHEDULE} "
-        f"and flight_date between '{start}' and date '{last_day}' + 1 "
-        'order by sched_dep, carrier, "number", origin, dest, "day"'
+        f"and flight_date between '{start}' and date '{last_day}' + 1"
     )
+    order = order_by(*(columns[name] for name in _ORDER))
+    columns = {name: columns.pop(name)[order] for name in list(columns)}
     return World(**columns, facts=facts, first_day=first_day, last_day=last_day)
 
 
@@ -191,7 +200,7 @@ def kept(function: Kept) -> Kept:
 
     @wraps(function)
     def once(world: World, *arguments: object) -> Any:
-        if (place := (function, arguments)) not in world.kept:
+        if (place := (once, arguments)) not in world.kept:
             world.kept[place] = function(world, *arguments)
         return world.kept[place]
 
