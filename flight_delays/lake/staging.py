@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from io import BytesIO
 
 import duckdb
 import pyarrow as pa
@@ -79,9 +78,9 @@ class Staged:
         """Rows that are written under another name are added; under the same, they replace."""
         schema = arrow_schema(stored_columns(self.table))
         data = rows.select(schema.names).cast(schema)
-        content = BytesIO()
+        content = pa.BufferOutputStream()
         pq.write_table(data, content, compression=COMPRESSION)
-        self._new_file(name).write_bytes(content.getvalue())
+        self._new_file(name).write_bytes(content.getvalue().to_pybytes())
         return self
 
     def write_query(self, db: duckdb.DuckDBPyConnection, query: str) -> "Staged":

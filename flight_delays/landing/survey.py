@@ -2,15 +2,12 @@
 
 import json
 import logging
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from flight_contracts.contract import BtsTable, table_of
 from flight_delays.digest import digest
 from flight_delays.home import Home
-from flight_delays.storage.files import replace_file
+from flight_delays.storage.files import replace_file, scratch_folder
 
 log = logging.getLogger(__name__)
 
@@ -20,13 +17,6 @@ _SLOW_FROM_BYTES = 20 * 10**6
 def stamp(file: Path) -> str:
     stat = file.stat()
     return digest(str(file), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-
-
-@contextmanager
-def scratch_folder(parent: Path) -> Iterator[Path]:
-    parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=parent) as folder:
-        yield Path(folder)
 
 
 def survey(home: Home, file: Path) -> list[tuple[str, BtsTable]]:

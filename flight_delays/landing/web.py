@@ -16,9 +16,9 @@ from flight_delays.landing.sources import (
     named_period,
     named_table,
 )
-from flight_delays.landing.survey import scratch_folder
 from flight_delays.periods import due_date, period_of
 from flight_delays.settings import Settings, public_url
+from flight_delays.storage.files import scratch_folder
 
 _NINETIES = (
     "1990 to 1999 is not in BTS's archive folder. Get those months from the download form at "

@@ -22,7 +22,6 @@ from flight_delays.home import Home
 from flight_delays.lake.manifest import Manifest, row_count
 from flight_delays.lake.reader import open_duckdb, published_files
 from flight_delays.lake.staging import Staged
-from flight_delays.landing.survey import scratch_folder
 from flight_delays.models import registry
 from flight_delays.models.backtest import Backtest, backtest
 from flight_delays.models.booster import Trees
@@ -32,7 +31,7 @@ from flight_delays.models.intervals import interval, resampled_aucs
 from flight_delays.models.scores import score
 from flight_delays.models.split import model_splits
 from flight_delays.models.train import grow
-from flight_delays.storage.files import Place
+from flight_delays.storage.files import Place, scratch_folder
 
 log = logging.getLogger(__name__)
 

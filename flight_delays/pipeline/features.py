@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
 
 from flight_contracts.tables import FEATURE_TABLES
@@ -15,6 +15,7 @@ from flight_delays.lake.writer import LakeWriter
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.attempt import Attempt
 from flight_delays.pipeline.request import Request
+from flight_delays.pipeline.waiting import first_done
 
 log = logging.getLogger(__name__)
 
@@ -48,10 +49,7 @@ def _build(lake: LakeWriter, months: list[Attempt], versions: dict[str, str]) ->
                 pool.submit(_month, m, versions.get(m.period), facts, published) for m in months
             ]
             for month, job in zip(months, jobs, strict=True):
-                # With Sail's signal handler in place, Ctrl-C does not end a wait with no timeout.
-                while not wait([job], timeout=0.2).done:
-                    pass
-                job.result()
+                first_done([job]).pop().result()
                 month.log_failure()
         finally:
             pool.shutdown(cancel_futures=True)

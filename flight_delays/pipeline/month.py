@@ -14,7 +14,6 @@ from flight_delays.digest import digest
 from flight_delays.engines.base import Engine
 from flight_delays.errors import CheckError, UserError
 from flight_delays.lake.manifest import BronzeRecord, LandingRecord, Step
-from flight_delays.landing.survey import scratch_folder
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.attempt import Attempt
 from flight_delays.pipeline.fetching import Fetcher
@@ -22,6 +21,7 @@ from flight_delays.pipeline.inputs import Reload, bronze_inputs, checksums
 from flight_delays.pipeline.request import Request
 from flight_delays.silver.build import build_silver, to_silver
 from flight_delays.silver.losses import check_losses
+from flight_delays.storage.files import scratch_folder
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from flight_contracts.tables import (
@@ -23,6 +23,7 @@ from flight_delays.pipeline.features import refresh_features
 from flight_delays.pipeline.fetching import open_fetcher
 from flight_delays.pipeline.month import begin, stage_month
 from flight_delays.pipeline.request import Outcome, Request
+from flight_delays.pipeline.waiting import first_done
 from flight_delays.pipeline.weather import WeatherAttempt
 from flight_delays.pipeline.weather_batch import open_weather_stager
 from flight_delays.settings import Settings
@@ -120,8 +121,7 @@ def _stage_batch(
         elif not running:
             return needs
         else:
-            # With Sail's signal handler in place, Ctrl-C does not end a wait that has no timeout.
-            for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
+            for future in first_done(running):
                 month = running.pop(future)
                 needs[month] = future.result()
                 month.log_failure()

@@ -14,12 +14,11 @@ from flight_delays.engines.base import Engine
 from flight_delays.errors import UserError, redact, trace
 from flight_delays.lake.manifest import WEATHER, PublishedWeather, WeatherFile, WeatherLanding
 from flight_delays.lake.staging import Staged, count_rows
-from flight_delays.landing.survey import scratch_folder
 from flight_delays.pipeline import weather_plan
 from flight_delays.pipeline.attempt import Attempt
 from flight_delays.pipeline.inputs import checksums, merged
 from flight_delays.pipeline.request import Outcome, Request
-from flight_delays.storage.files import Place
+from flight_delays.storage.files import Place, scratch_folder
 from flight_delays.weather.bronze import load_bronze
 from flight_delays.weather.checks import check_reports
 from flight_delays.weather.land import WeatherLander

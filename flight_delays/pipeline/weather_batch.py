@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from flight_delays.engines.base import Engine
 from flight_delays.lake.writer import LakeWriter
-from flight_delays.landing.survey import scratch_folder
 from flight_delays.pipeline.attempt import Attempt
 from flight_delays.pipeline.request import Request
 from flight_delays.pipeline.weather import WeatherAttempt
+from flight_delays.storage.files import scratch_folder
 from flight_delays.weather.land import WeatherLander
 from flight_delays.weather.sources import WeatherFolder, WeatherSource, open_weather
 

@@ -15,7 +15,8 @@ from flight_delays.digest import digest
 from flight_delays.errors import UserError
 from flight_delays.home import Home
 from flight_delays.lake.manifest import FORMAT_VERSION, read_manifest
-from flight_delays.landing.survey import scratch_folder, stamp
+from flight_delays.landing.survey import stamp
+from flight_delays.storage.files import scratch_folder
 
 log = logging.getLogger(__name__)
 
@@ -78,3 +79,6 @@ def _require_weather(loaded: Home, weather: Path) -> None:
     if not any("published" in record for record in records):
         why = next((r["failure"] for r in records if "failure" in r), "It has no such reports.")
         raise UserError(f"{weather} gave no weather for the operations' airports and days. {why}")
+    faults = (fault for r in records if "landing" in r for fault in r["landing"]["faults"])
+    for fault in dict.fromkeys(faults):
+        log.warning("Weather not read: %s", fault)

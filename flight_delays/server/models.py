@@ -28,6 +28,7 @@ class CurrentModels:
     def hold(self) -> Iterator[Predictor]:
         """One request at a time. Operations that fail to load are never replaced by older ones."""
         with self._lock:
+            stamp = ""
             try:
                 stamp = file_version(self._home.manifest) + inputs_stamp(*self._paths)
                 if stamp != self._stamp:
@@ -38,7 +39,8 @@ class CurrentModels:
                 if isinstance(self._made, str):
                     self._stamp, self._made = "", str(error)
             except (UserError, OSError) as error:
-                self._made = str(error)
+                # With no stamp the files were out of reach, and they may come back unchanged.
+                self._stamp, self._made = stamp, str(error)
             if isinstance(self._made, str):
                 raise Unready(self._made)
             yield self._made

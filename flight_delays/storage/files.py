@@ -1,8 +1,10 @@
 """Moves and fetches files, wherever they are: on a disk or in object storage."""
 
 import shutil
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -72,3 +74,10 @@ def remove_tree(folder: Place) -> None:
     if isinstance(folder, Blob):
         folder.remove_tree()
     shutil.rmtree(folder.copy if isinstance(folder, Blob) else folder, ignore_errors=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)

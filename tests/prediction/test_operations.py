@@ -13,7 +13,9 @@ from flight_delays.lake.manifest import read_manifest, write_manifest
 from flight_delays.periods import days_in
 from flight_delays.prediction import predictor as predicting
 from flight_delays.prediction.flights import as_schedule, parse_flights
+from flight_delays.prediction.loading import load_operations
 from flight_delays.prediction.schedule import from_records
+from flight_delays.server.models import CurrentModels, Unready
 from tests import airline
 from tests.flights import as_csv, scheduled
 from tests.reports import as_reply
@@ -215,3 +217,23 @@ def test_operations_that_cannot_be_read_say_why(until_may, tmp_path):
     (tmp_path / "notes.csv").write_text("date,origin,dest\n2019-06-01,JFK,ORD\n")
     with pytest.raises(UserError, match=r"(?s)could not be loaded.*no column for the carrier"):
         Predictor(until_may.root, tmp_path / "notes.csv")
+
+
+def test_a_server_recovers_when_the_operations_come_back_unchanged(until_may, files):
+    models, away = CurrentModels(until_may, *files), files[0].with_suffix(".away")
+    with models.hold():
+        files[0].rename(away)
+    try:
+        with pytest.raises(Unready, match="does not exist"), models.hold():
+            pass
+    finally:
+        away.rename(files[0])
+    with models.hold() as predictor:
+        assert isinstance(predictor, Predictor)
+
+
+def test_weather_rows_that_are_left_out_are_told_of(home, files, tmp_path, caplog):
+    *rows, last = files[1].read_text().splitlines()
+    (tmp_path / "asos.csv").write_text("\n".join([*rows, f"?{last}"]))
+    load_operations(home, files[0], tmp_path / "asos.csv")
+    assert "Weather not read: asos.csv" in caplog.text
