@@ -236,4 +236,4 @@ def test_weather_rows_that_are_left_out_are_told_of(home, files, tmp_path, caplo
     *rows, last = files[1].read_text().splitlines()
     (tmp_path / "asos.csv").write_text("\n".join([*rows, f"?{last}"]))
     load_operations(home, files[0], tmp_path / "asos.csv")
-    assert "Weather not read: asos.csv" in caplog.text
+    assert "1 of 497 rows of asos.csv were left out" in caplog.text
