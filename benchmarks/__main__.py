@@ -17,12 +17,12 @@ from flight_delays.orchestration.dbt import parsed_project
 PARTS: dict[str, Callable[[Bench, Results], None]] = {
     "backfill": load.backfill,
     "month": load.new_month,
-    "light": load.light,
     "ui": ui.ui_backfill,
     "scale": scale.long_history,
     "features": scale.long_features,
     "demo": commands.on_demo,
     "national": commands.on_national,
+    "light": load.light,
     "partitions": commands.on_all_months,
     "detect": commands.detect,
     "engines": engines.each_engine,
@@ -40,7 +40,7 @@ def main() -> None:
         "--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS)
     )
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--slow-rounds", type=int, default=1, help="for work of several minutes")
+    parser.add_argument("--slow-rounds", type=int, default=3, help="for work of several minutes")
     parser.add_argument("--work", type=Path, help="keep the copies and lakes here for next time")
     options = parser.parse_args()
     print(f"{os.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}")

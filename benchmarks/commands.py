@@ -36,7 +36,7 @@ def _time_commands(bench: Bench, home: Path, size: str, results: Results) -> Non
 
 
 def on_demo(bench: Bench, results: Results) -> None:
-    for _ in range(max(bench.slow_rounds, 1)):
+    for _ in range(bench.rounds):
         results.add("`demo`", flight_delays(home := bench.fresh("demo"), "demo"))
     _time_commands(bench, home, "demo", results)
     time_pages(home, "demo", bench.rounds, results)
@@ -57,7 +57,7 @@ def on_all_months(bench: Bench, results: Results) -> None:
     results.add(f"To gold, {size}", flight_delays(home, *run))
     print(f"{size}, {rows_in(home):,} rows")
     for _ in range(bench.rounds):
-        results.add(f"`run` with nothing to do, {size}", flight_delays(home, *run))
+        results.add(f"`run --until gold` again, {size}", flight_delays(home, *run))
     _time_reading(home, size, bench.rounds, results)
     time_pages(home, size, bench.rounds, results)
 

@@ -1,6 +1,7 @@
 """Archive to checked gold on the real months, beside the peers."""
 
 import sys
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -17,7 +18,13 @@ count(*), sum(dep_del15), sum(arr_delay), sum(epoch(arr_utc)::long) filter (not 
 """
 
 
+@cache
+def _fetch_jars() -> None:
+    measure(["-c", "from benchmarks.peers.usual_spark import start_spark; start_spark()"])
+
+
 def _usual(out: Path, *archives: Path) -> Timing:
+    _fetch_jars()
     return measure(["-m", "benchmarks.peers.usual_spark", out, *archives])
 
 
@@ -67,11 +74,11 @@ def new_month(bench: Bench, results: Results) -> None:
 
 
 def light(bench: Bench, results: Results) -> None:
-    bench.run_national("gold")
+    bench.run_national("report")
     limits = {"`run` with nothing to do": 2, "`status`": 1, "`sql`": 0.5}
     for _ in range(3 * bench.rounds):
         results.add("`import dagster`", measure(["-c", "import dagster"]))
-        results.add("`run` with nothing to do", bench.run_national("gold"))
+        results.add("`run` with nothing to do", bench.run_national("report"))
         results.add("`status`", flight_delays(bench.national, "status"))
         results.add("`sql`", flight_delays(bench.national, "sql", QUERY))
     for name, limit in limits.items():

@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import quantiles
 
@@ -17,6 +19,8 @@ import requests
 from benchmarks.measure import Timing, flight_delays
 from benchmarks.results import Results
 from flight_delays import connect
+
+Flights = list[dict[str, str]]
 
 _REQUESTS = 300
 _DAY = "(select date_trunc('month', max(flight_date))::date + 24 from fact_flight)"
@@ -39,29 +43,45 @@ from fact_flight where flight_date between {_DAY} - 30 and {_DAY} and not schedu
 """
 
 
-def _time_requests(
-    options: list[object], flights: list[dict[str, str]], size: str, results: Results
-) -> None:
+@contextmanager
+def _serving(options: list[object]) -> Iterator[Callable[[Flights], list[str]]]:
+    """Gives a function that scores flights, and returns the model that each got."""
     command = [sys.executable, "-m", "flight_delays", "serve", "--port", "0", *map(str, options)]
-    started, times = time.perf_counter(), []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
+        url, session = server.stdout.readline().split()[2].rstrip(","), requests.Session()
+        session.trust_env = False
+
+        def ask(flights: Flights) -> list[str]:
+            reply = session.post(f"{url}/predict", json={"flights": flights})
+            return [answer["model"] for answer in reply.json()["predictions"]]
+
         try:
-            assert server.stdout
-            url = server.stdout.readline().split()[2].rstrip(",")
-            with requests.Session() as session:
-                session.trust_env = False
-                session.post(f"{url}/predict", json={"flights": flights[-1:]}).raise_for_status()
-                results.add(
-                    f"`serve`, to its first answer, {size}", Timing(time.perf_counter() - started)
-                )
-                session.post(f"{url}/predict", json={"flights": flights}).raise_for_status()
-                for flight in flights[:: len(flights) // _REQUESTS + 1]:
-                    started = time.perf_counter()
-                    session.post(f"{url}/predict", json={"flights": [flight]}).raise_for_status()
-                    times.append(time.perf_counter() - started)
+            yield ask
         finally:
             server.terminate()
-    results.at_most(f"A request's p95, {size}", 1000 * quantiles(times, n=20)[-1], 100, " ms")
+
+
+def _time_requests(
+    options: list[object], flights: Flights, model: str, size: str, results: Results
+) -> None:
+    started, times = time.perf_counter(), []
+    with _serving(options) as ask:
+        ask(flights[-1:])
+        results.add(f"`serve`, to its first answer, {size}", Timing(time.perf_counter() - started))
+        served = [flight for flight, its in zip(flights, ask(flights), strict=True) if its == model]
+        if not served:
+            sys.exit(f"{model} scored no flight ({size}).")
+        for flight in served[:: len(served) // _REQUESTS + 1]:
+            started = time.perf_counter()
+            ask([flight])
+            times.append(time.perf_counter() - started)
+        started = time.perf_counter()
+        ask([served[-1] | {"flight_number": "9999", "time": served[-1]["time"][:-1] + "1"}])
+        results.add(
+            f"A request for an unlisted flight, {size}", Timing(time.perf_counter() - started)
+        )
+    results.at_most(f"p95 of `{model}`, {size}", 1000 * quantiles(times, n=20)[-1], 100, " ms")
 
 
 def time_predict(home: Path, size: str, rounds: int, results: Results) -> None:
@@ -85,5 +105,7 @@ def time_predict(home: Path, size: str, rounds: int, results: Results) -> None:
             results.add(
                 f"`predict` a day, with operations, {size}", flight_delays(home, *day, *recent)
             )
-        _time_requests(["--home", home], flights, size, results)
-        _time_requests(["--home", home, *recent], flights, f"with operations, {size}", results)
+        _time_requests(["--home", home], flights, "planning", size, results)
+        _time_requests(
+            ["--home", home, *recent], flights, "two_hour", f"with operations, {size}", results
+        )

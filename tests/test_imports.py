@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 
 # Each imports only from the lines above its own.
 ORDER = """
-    flight_contracts digest errors garbage
+    flight_contracts digest errors garbage waiting
     periods storage reference
     home
     settings extras lake reading

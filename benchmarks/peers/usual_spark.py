@@ -4,7 +4,8 @@ python -m benchmarks.peers.usual_spark OUT ARCHIVE...
 
 It is written as a careful team would: one session, all months in one pass, a typed schema with no
 inference, broadcast lookups, few shuffle partitions, a MERGE that prunes by month, and all row
-checks in one aggregation. It has no orchestrator, keeps no samples, and reads one layout only.
+checks in one aggregation. It has no orchestrator, keeps no samples, reads one layout only, and
+has no guard against a reload that loses flights.
 """
 
 import shutil
@@ -17,12 +18,19 @@ from delta import DeltaTable, configure_spark_with_delta_pip
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
-from flight_contracts.contract import BUSINESS_KEY, CAUSES, FLIGHT_COLUMNS, SOURCE_COLUMNS
+from flight_contracts.contract import (
+    BUSINESS_KEY,
+    CAUSES,
+    FIRST_PERIOD_WITH_CAUSES,
+    FLIGHT_COLUMNS,
+    SOURCE_COLUMNS,
+)
 from flight_contracts.tables import FACT_FLIGHT
 
 REFERENCE = Path(__file__).parents[2] / "flight_delays" / "reference"
 _MIN_AGREEMENT, _MAX_SET_ASIDE = 0.99, 0.01
-_BLOCKING = ("arrival_clock", "arrival_delay", "causes_sum")
+_BLOCKING = ("arrival_clock", "arrival_delay", "causes_sum", "late_attributed")
+_COVERED = ("flight_date", "origin_airport_id", "carrier_dot_id")
 _REPORTED = [c for c in FLIGHT_COLUMNS if c.source in SOURCE_COLUMNS]
 _CAUSES = [cause.name for cause in CAUSES]
 
@@ -36,6 +44,8 @@ def start_spark() -> SparkSession:
             "spark.sql.session.timeZone": "UTC",
             "spark.sql.shuffle.partitions": "8",
             "spark.databricks.delta.snapshotPartitions": "2",
+            "spark.databricks.delta.merge.materializeSource": "none",
+            "spark.databricks.delta.merge.repartitionBeforeWrite.enabled": "false",
             "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
             "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
         }
@@ -55,6 +65,8 @@ def unzip(archives: Sequence[Path], folder: Path) -> int:
         with zipfile.ZipFile(archive) as zipped:
             name = next(name for name in zipped.namelist() if name.endswith(".csv"))
             text = Path(zipped.extract(name, folder)).read_bytes()
+        header = text[: text.index(b"\n")].decode().replace('"', "").split(",")
+        require(header[:-1] == list(SOURCE_COLUMNS), "schema")
         rows += text.count(b"\n") - 1
     return rows
 
@@ -107,16 +119,17 @@ def to_silver(bronze: DataFrame, airports: DataFrame) -> DataFrame:
 
 
 def check_rows(silver: DataFrame) -> int:
-    """Returns the rows."""
+    """Returns the rows. What only warns is printed."""
     col = F.col
     wall = F.unix_seconds(F.from_utc_timestamp("arr_utc", col("dest_time_zone")))
     causes = F.expr(" + ".join(f"coalesce({name}, 0)" for name in _CAUSES))
+    has_causes = col("period") >= FIRST_PERIOD_WITH_CAUSES
     checks = {
         "arrival_clock": (wall - minutes_of_day("arr_hhmm") * 60) % 86400 == 0,
         "arrival_delay": after("sched_arr_utc", col("arr_delay")) == col("arr_utc"),
         "arrival_date": (wall / 86400 - F.unix_date("flight_date")).between(0, 2),
         "causes_sum": F.when(causes != 0, causes == col("arr_delay")),
-        "late_attributed": F.when(col("arr_del15") == 1, causes != 0),
+        "late_attributed": F.when(has_causes & (col("arr_del15") == 1), causes != 0),
         "zones_known": col("origin_time_zone").isNotNull() & col("dest_time_zone").isNotNull(),
         "codes_known": col("cancellation_code").isin(*"ABCD"),
         "schedule_known": ~col("schedule_unknown"),
@@ -124,7 +137,7 @@ def check_rows(silver: DataFrame) -> int:
     }
     months = silver.groupBy("period").agg(
         F.count("*").alias("rows"),
-        F.size(F.collect_set("flight_date")).alias("days"),
+        *(F.size(F.collect_set(name)).alias(name) for name in _COVERED),
         *(F.avg(holds.cast("int")).alias(name) for name, holds in checks.items()),
     )
     found = months.collect()

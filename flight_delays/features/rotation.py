@@ -4,6 +4,7 @@ BTS records the aircraft that finally flew, so the day's own tails are hindsight
 votes for the flight that fed this one then, if that flight is in today's schedule.
 """
 
+import weakref
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -66,7 +67,9 @@ class UsualLinks:
     """Each flight's candidates, as they could be told `lead` minutes before it."""
 
     def __init__(self, w: World, lead: int) -> None:
-        self._world, self._lead = w, lead
+        # The world keeps this, and a cycle would hold its arrays long after their use.
+        self._world: World = weakref.proxy(w)
+        self._lead = lead
         self._todo = np.append(np.ones(len(w), bool), False)
         self._rows = np.full((len(w) + 1, CANDIDATES), NONE, np.int32)
         self._shares = np.zeros((len(w) + 1, CANDIDATES), np.float32)

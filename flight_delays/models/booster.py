@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,9 @@ _FEW_ROWS = 200
 # Rows go through this many trees at a time, which is a third faster than through all at once.
 _TREES_PER_PASS = 64
 EVERY_CORE = 0
+
+STOP = Event()
+"""Ends the fits under way. Ctrl-C itself reaches only the main thread."""
 
 
 @dataclass(frozen=True)
@@ -134,5 +138,10 @@ def fit(
         data,
         recipe.rounds,
         valid_sets=[data.create_valid(stopping.features, stopping.labels)],
-        callbacks=[lightgbm.early_stopping(PATIENCE_ROUNDS, verbose=False)],
+        callbacks=[lightgbm.early_stopping(PATIENCE_ROUNDS, verbose=False), _stop_if_asked],
     )
+
+
+def _stop_if_asked(_round: lightgbm.callback.CallbackEnv) -> None:
+    if STOP.is_set():
+        raise InterruptedError("The training was stopped.")

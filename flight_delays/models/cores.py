@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from flight_contracts.contract import MODELS
-from flight_delays.models.booster import EVERY_CORE
+from flight_delays.models.booster import EVERY_CORE, STOP
 from flight_delays.models.dataset import Dataset
+from flight_delays.waiting import first_done
 
 Model = TypeVar("Model")
 Result = TypeVar("Result")
@@ -31,5 +32,14 @@ def for_each(
     data: Dataset, work: Callable[[Model], Result], models: Iterable[Model]
 ) -> Iterator[Result]:
     """In the order given."""
-    with ThreadPoolExecutor(len(MODELS)) as pool:
-        yield from (pool.map if _is_small(data) else map)(work, models)
+    if not _is_small(data):
+        yield from map(work, models)
+        return
+    pool = ThreadPoolExecutor(len(MODELS))
+    try:
+        for job in [pool.submit(work, model) for model in models]:
+            yield first_done([job]).pop().result()
+    finally:
+        STOP.set()
+        pool.shutdown(cancel_futures=True)
+        STOP.clear()

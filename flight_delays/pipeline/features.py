@@ -15,7 +15,7 @@ from flight_delays.lake.writer import LakeWriter
 from flight_delays.pipeline import plan
 from flight_delays.pipeline.attempt import Attempt
 from flight_delays.pipeline.request import Request
-from flight_delays.pipeline.waiting import first_done
+from flight_delays.waiting import first_done
 
 log = logging.getLogger(__name__)
 

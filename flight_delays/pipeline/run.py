@@ -23,10 +23,10 @@ from flight_delays.pipeline.features import refresh_features
 from flight_delays.pipeline.fetching import open_fetcher
 from flight_delays.pipeline.month import begin, stage_month
 from flight_delays.pipeline.request import Outcome, Request
-from flight_delays.pipeline.waiting import first_done
 from flight_delays.pipeline.weather import WeatherAttempt
 from flight_delays.pipeline.weather_batch import open_weather_stager
 from flight_delays.settings import Settings
+from flight_delays.waiting import first_done
 
 log = logging.getLogger(__name__)
 

@@ -48,7 +48,8 @@ def load_operations(home: Home, flights: Path, weather: Path | None) -> Home:
         draft = Home(scratch / "home")
         draft.root.mkdir()
         draft.config.write_text(_CONFIG, "utf-8")
-        command = [sys.executable, "-m", "flight_delays", "run", f"--home={draft.root}"]
+        # -P, or a calendar.py in the caller's folder would be imported.
+        command = [sys.executable, "-P", "-m", "flight_delays", "run", f"--home={draft.root}"]
         command += [f"--source={flights.resolve()}", "--engine=embedded"]
         command += (
             [f"--weather={weather.resolve()}", "--until=gold"] if weather else ["--until=silver"]

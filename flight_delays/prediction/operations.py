@@ -72,5 +72,5 @@ def with_table(facts: Facts, extended: Table, name: str, periods: Sequence[str])
         more = f"from {name} where period in ({', '.join(map(quote, months))})"
         return f"from ({rows}) union all by name {more}"
 
-    # With nothing to recall, since a table's rows can change under the same SQL.
+    # Facts recall results by their SQL, so they are made anew whenever the table's rows change.
     return Facts.of(facts.db, sorted({*facts.periods, *periods}), query)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -89,7 +89,7 @@ class Predictor:
             raise self._no_model()
         self._lake = lake_facts(self._db, self._home, manifest)
         self._published = published_histories(self._lake)
-        self._scorer = cache(self._load)
+        self._scorers: dict[str, _Scorer] = {}
         self._recent = None
         if operations:
             paths = Path(operations).expanduser(), Path(weather).expanduser() if weather else None
@@ -176,6 +176,11 @@ class Predictor:
         if not (held := self._published(month).months):
             return "The lake has no month that was published before this flight."
         return "" if held[-1] == shift(month, -1) else f"The history ends in {held[-1]}."
+
+    def _scorer(self, model: str) -> _Scorer:
+        if model not in self._scorers:
+            self._scorers[model] = self._load(model)
+        return self._scorers[model]
 
     def _load(self, model: str) -> _Scorer:
         card = registry.read_card(self._home, model, self.served[model])

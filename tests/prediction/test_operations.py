@@ -1,6 +1,8 @@
 """Scoring with recent operations: June is given as a file to a lake that ends in May."""
 
+import gc
 import shutil
+import weakref
 from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
@@ -12,6 +14,7 @@ from flight_delays.home import Home
 from flight_delays.lake.manifest import read_manifest, write_manifest
 from flight_delays.periods import days_in
 from flight_delays.prediction import predictor as predicting
+from flight_delays.prediction import recent
 from flight_delays.prediction.flights import as_schedule, parse_flights
 from flight_delays.prediction.loading import load_operations
 from flight_delays.prediction.schedule import from_records
@@ -237,3 +240,23 @@ def test_weather_rows_that_are_left_out_are_told_of(home, files, tmp_path, caplo
     (tmp_path / "asos.csv").write_text("\n".join([*rows, f"?{last}"]))
     load_operations(home, files[0], tmp_path / "asos.csv")
     assert "1 of 497 rows of asos.csv were left out" in caplog.text
+
+
+def test_no_world_or_predictor_waits_for_the_cycle_collector(until_may, files, monkeypatch):
+    worlds = []
+
+    def load_world(*arguments, load=recent.load_world):
+        worlds.append(weakref.ref(world := load(*arguments)))
+        return world
+
+    monkeypatch.setattr(recent, "load_world", load_world)
+    unlisted = asked(TODAY)[-1] | {"Flight_Number_Reporting_Airline": "9999", "CRSDepTime": "1401"}
+    gc.disable()
+    try:
+        predictor = Predictor(until_may.root, *files, NOW)
+        assert predictor.predict([unlisted])[0]["model"] != "planning"
+        assert [world() is None for world in worlds] == [False, True]
+        del predictor
+        assert worlds[0]() is None
+    finally:
+        gc.enable()

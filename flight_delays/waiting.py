@@ -1,4 +1,4 @@
-"""Waiting for months that are worked on in other threads."""
+"""Waiting for work that is done in other threads."""
 
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
