@@ -1,5 +1,6 @@
 """A run's timings, and its targets with what was measured for each."""
 
+import sys
 from collections import defaultdict
 from statistics import median
 
@@ -17,6 +18,7 @@ class Results:
         self.missed: list[str] = []
 
     def add(self, name: str, timing: Timing) -> None:
+        print(f"{name}: {_digits(timing.seconds)} s", file=sys.stderr)
         self._timings[name].append(timing)
 
     def seconds(self, name: str) -> float:

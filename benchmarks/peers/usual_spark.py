@@ -40,7 +40,9 @@ def start_spark() -> SparkSession:
         map={
             "spark.driver.memory": "6g",
             "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
             "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
             "spark.sql.session.timeZone": "UTC",
             "spark.sql.shuffle.partitions": "8",
             "spark.databricks.delta.snapshotPartitions": "2",
@@ -178,10 +180,10 @@ def require_unique(rows: DataFrame, key: Sequence[str], check: str) -> None:
 
 def build_silver(lake: Lake, bronze: DataFrame, airports: DataFrame, rows: int) -> DataFrame:
     order = Window.partitionBy(*BUSINESS_KEY).orderBy("cancelled", "diverted", "tail_number")
-    ranked = to_silver(bronze, airports).withColumn("rank", F.row_number().over(order)).persist()
+    ranked = to_silver(bronze, airports).withColumn("rank", F.row_number().over(order))
+    ranked = ranked.localCheckpoint()
     silver = lake.merge("silver_flights", ranked.where("rank = 1").drop("rank"), BUSINESS_KEY)
     set_aside = lake.replace_months("silver_rejects", ranked.where("rank > 1")).count()
-    ranked.unpersist()
     require(check_rows(silver) + set_aside == rows, "rows_accounted")
     require(set_aside <= rows * _MAX_SET_ASIDE, "rows_set_aside")
     require_unique(silver, BUSINESS_KEY, "key_unique")
