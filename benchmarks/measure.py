@@ -1,5 +1,6 @@
 """Time and memory of a Python command."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -41,6 +42,8 @@ def watch(pid: int) -> Iterator[Timing]:
 
 
 def measure(command: Sequence[object]) -> Timing:
+    # Or it would wait for the disk to take what the last command wrote.
+    os.sync()
     with tempfile.TemporaryFile("w+") as output:
         words = [sys.executable, *map(str, command)]
         process = subprocess.Popen(words, stdout=output, stderr=output)

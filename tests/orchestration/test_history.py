@@ -18,6 +18,8 @@ def test_events_are_neither_synced_nor_checkpointed_one_by_one_and_all_are_kept(
             assert log.stat().st_size
             with instance.event_log_storage.index_connection() as db:
                 assert db.exec_driver_sql("pragma synchronous").scalar() == 1
+            with instance.event_log_storage.index_connection() as again:
+                assert again.engine is db.engine
         assert not log.exists()
         assert instance.get_latest_materialization_event(dg.AssetKey("month"))
 
